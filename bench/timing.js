@@ -1,8 +1,8 @@
 // Times Broadhead from TypeScript's side, with all device work inside the clock.
 
 import { Column, stats, Table } from "broadhead";
-import { cpuDevice } from "#src/device/cpu.js";
 import { gpuInUse } from "#src/device/select.js";
+import { Shader } from "#src/device/shader.js";
 import { pinDevice } from "#src/primitives/router.js";
 import { columnData } from "#src/table/column.js";
 import { tableData } from "#src/table/table.js";
@@ -47,26 +47,29 @@ export function warmUp(query, tables, device) {
   while (performance.now() < end) timeOnce(query, tables, device);
 }
 
-/** The most memory that a run holds beyond its inputs and its result. It is read at each launch, in a run of its own. */
-function scratchOf(query, tables, device) {
-  const devices = [cpuDevice(), gpuInUse()].filter(Boolean);
-  const launches = devices.map(({ launch }) => launch);
+/**
+ * A run of its own that stops at each launch. It gives each kernel's milliseconds, with its launch and a wait, and the
+ * most memory held beyond the inputs and the result.
+ */
+function inspect(query, tables, device) {
+  const { run } = Shader.prototype;
+  const kernels = [];
   let peak = 0;
-  devices.forEach((each, i) => {
-    each.launch = (...args) => {
-      peak = Math.max(peak, stats().liveBytes);
-      launches[i].apply(each, args);
-    };
-  });
+  Shader.prototype.run = function (entry, ...rest) {
+    peak = Math.max(peak, stats().liveBytes);
+    this.device.wait();
+    const start = performance.now();
+    run.call(this, entry, ...rest);
+    this.device.wait();
+    kernels.push({ name: `${this.name}: ${entry}`, ms: Number((performance.now() - start).toPrecision(3)) });
+  };
   try {
     const { result } = runOnce(query, tables, device);
     const kept = stats().liveBytes;
     result?.dispose?.();
-    return Math.max(0, peak - kept);
+    return { kernels, scratchBytes: Math.max(0, peak - kept) };
   } finally {
-    devices.forEach((each, i) => {
-      each.launch = launches[i];
-    });
+    Shader.prototype.run = run;
   }
 }
 
@@ -83,7 +86,7 @@ export async function measure(query, load, device, seconds, check) {
   const untouched = stats();
   const firstMs = timeOnce(query, tables, device);
   const before = stats();
-  const scratchBytes = scratchOf(query, tables, device);
+  const { kernels, scratchBytes } = inspect(query, tables, device);
   const after = stats();
   const ms = medianOf(() => timeOnce(query, tables, device), seconds);
   const bytesUploadedAgain = stats().bytesUploaded - before.bytesUploaded;
@@ -94,7 +97,7 @@ export async function measure(query, load, device, seconds, check) {
     scratchBytes,
     bytesUploaded: before.bytesUploaded - untouched.bytesUploaded,
     bytesUploadedAgain,
-    launches: after.launches - before.launches,
+    kernels,
     ranOn: Object.keys(after.launchesByDevice).filter(
       (name) => after.launchesByDevice[name] !== before.launchesByDevice[name],
     ),

@@ -12,7 +12,7 @@ import { onDevice } from "./current.js";
 import { type Device, GROUP_SIZE } from "./device.js";
 import { cacheFolder, tryToKeep } from "./disk-cache.js";
 import { buildModule, digest } from "./module.js";
-import { formOf, listenToLaunches, Shader } from "./shader.js";
+import { formOf, launches, Shader } from "./shader.js";
 
 const GROUPS = 16;
 const ROWS = GROUPS * GROUP_SIZE;
@@ -70,7 +70,7 @@ export function verdictPath(device: Device): string {
  */
 export function selfCheck(device: Device): string {
   const ignore = (): void => undefined;
-  const fault = uncounted(() => listenToLaunches(ignore, () => compileNow(() => faultOf(device))));
+  const fault = uncounted(() => launches.during(ignore, () => compileNow(() => faultOf(device))));
   tryToKeep(verdictPath(device), fault);
   return fault;
 }

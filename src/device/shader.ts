@@ -6,6 +6,7 @@ import { counters, launchesByDevice } from "./counters.js";
 import { currentDevice } from "./current.js";
 import { type Device, GROUP_SIZE, type Kernel, type Memory } from "./device.js";
 import { throwIfInterrupted } from "./interrupt.js";
+import { Listener } from "./listener.js";
 import { buildModule, type GeneratedSource, type Module, type ModuleOptions } from "./module.js";
 
 /** Code made for one launch, such as a fused expression. */
@@ -21,7 +22,7 @@ export interface Generated {
 export type Arguments = Readonly<Record<string, Argument>>;
 
 /** Told of every launch. `explain()` listens. */
-export type LaunchListener = (device: Device, path: string, entry: string) => void;
+export const launches: Listener<[device: Device, shader: string, entry: string]> = new Listener();
 
 /** Rows' worth of work that repays handing a task to another thread. */
 const ROWS_PER_TASK = 16384;
@@ -29,17 +30,6 @@ const ROWS_PER_TASK = 16384;
 const modules = new Map<string, Module>();
 const loaded = new WeakMap<Device, Map<Module, Map<string, Kernel>>>();
 const words = new Uint32Array(1024);
-let listener: LaunchListener | undefined;
-
-export function listenToLaunches<T>(listen: LaunchListener, work: () => T): T {
-  const outer = listener;
-  listener = listen;
-  try {
-    return work();
-  } finally {
-    listener = outer;
-  }
-}
 
 /** The current device's form of a primitive: `gpu/name` or `cpu/name`. */
 export function formOf(name: string): string {
@@ -54,7 +44,11 @@ export class Shader {
   readonly #generated: readonly Argument[];
 
   /** `name` is the file's path within shaders/, without the extension. */
-  constructor(name: string, options: ModuleOptions = {}, generated?: Generated) {
+  constructor(
+    readonly name: string,
+    options: ModuleOptions = {},
+    generated?: Generated,
+  ) {
     let key = name;
     for (const alias in options.types) key += ` ${options.types[alias]}`;
     for (const constant in options.constants) key += ` ${options.constants[constant]}`;
@@ -103,7 +97,7 @@ export class Shader {
           ? Math.min(Math.ceil(count / GROUP_SIZE), device.workers * 16)
           : Math.min(Math.ceil((count * rowsPerItem) / ROWS_PER_TASK), count);
     }
-    listener?.(device, file.path, entry);
+    launches.tell?.(device, this.name, entry);
     counters.launches++;
     launchesByDevice[device.name] = (launchesByDevice[device.name] ?? 0) + 1;
     device.launch(kernel, words, layout.words * 4, uses, Math.max(groups, 1));

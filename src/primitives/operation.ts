@@ -3,27 +3,18 @@ import { buffersIn, scoped } from "../device/buffer.js";
 import { cpuDevice } from "../device/cpu.js";
 import { onDevice } from "../device/current.js";
 import { throwIfInterrupted } from "../device/interrupt.js";
+import { Listener } from "../device/listener.js";
 import { evictColdHalf } from "../device/residents.js";
 import { fallsBack } from "../device/select.js";
 import { kindOf } from "../errors.js";
 import { type Route, route } from "./router.js";
 
-let listener: ((name: string, route: Route) => void) | undefined;
-
-/** Tells `listen` of each operation that `work` starts. */
-export function listenToOperations<T>(listen: (name: string, route: Route) => void, work: () => T): T {
-  const outer = listener;
-  listener = listen;
-  try {
-    return work();
-  } finally {
-    listener = outer;
-  }
-}
+/** Told of each operation that starts. */
+export const operations: Listener<[name: string, route: Route]> = new Listener();
 
 function attempt<T>(name: string, chosen: Route, work: () => T): T {
   throwIfInterrupted();
-  listener?.(name, chosen);
+  operations.tell?.(name, chosen);
   return onDevice(chosen.device, () => scoped(work));
 }
 

@@ -26,7 +26,9 @@ test("every case runs, and its result equals every peer's", () => {
   );
   const { results } = JSON.parse(read("results.json"));
   assert.deepEqual(
-    results.filter((row) => row.ms > 0 && row.launches > 0 && Object.keys(row.peers).length > 0).map((row) => row.case),
+    results
+      .filter((row) => row.ms > 0 && row.kernels[0].ms > 0 && Object.keys(row.peers).length > 0)
+      .map((row) => row.case),
     cases.map(({ name }) => name),
   );
 });
