@@ -80,6 +80,7 @@ Napi::Value Open(Info info) {
   auto found = Napi::Object::New(info.Env());
   found["name"] = Napi::String::New(info.Env(), name);
   found["memory"] = FromSize(info.Env(), memory);
+  found["cache"] = card().Attribute(kL2CacheSize);
   found["multiprocessors"] = card().Attribute(kMultiprocessorCount);
   found["architecture"] = card().Attribute(kComputeCapabilityMajor) * 10 + card().Attribute(kComputeCapabilityMinor);
   return found;

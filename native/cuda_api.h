@@ -13,6 +13,7 @@ using Handle = void*;  // a context, stream, event, module or function
 
 constexpr Status kOutOfMemory = 2;
 constexpr int kMultiprocessorCount = 16;
+constexpr int kL2CacheSize = 38;
 constexpr int kComputeCapabilityMajor = 75;
 constexpr int kComputeCapabilityMinor = 76;
 constexpr unsigned kStreamNonBlocking = 1;

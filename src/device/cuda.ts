@@ -16,7 +16,7 @@ import { nvrtcCompiler } from "./nvrtc.js";
 export type CardHandle = Handle<"card memory">;
 
 const native = addonPart<{
-  open(): { name: string; memory: number; multiprocessors: number; architecture: number };
+  open(): { name: string; memory: number; cache: number; multiprocessors: number; architecture: number };
   allocate(size: number): CardHandle;
   address(memory: CardHandle): number;
   free(memory: CardHandle): void;
@@ -111,6 +111,8 @@ export function openCuda(): Device {
     workers: card.multiprocessors * (2048 / GROUP_SIZE),
     capacity: card.memory,
     atomic64: true,
+    looksBack: true,
+    cachedBytes: card.cache * 0.4,
     unified: false,
     dialect: cudaDialect,
     compiler: cardCompiler(card.architecture),

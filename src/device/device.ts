@@ -65,6 +65,10 @@ export interface Device {
   readonly capacity: number;
   /** Whether shaders have 64-bit atomics: `HAS_ATOMIC64`. Metal has none. */
   readonly atomic64: boolean;
+  /** Whether a threadgroup may wait for one that has started before it. Metal does not promise that it can. */
+  readonly looksBack?: boolean;
+  /** The largest table that stays in a GPU's cache while columns stream through that, if it is known. */
+  readonly cachedBytes?: number;
   /** Whether `attach` and `detach` give the same pages instead of a copy. */
   readonly unified: boolean;
   readonly dialect: Dialect;

@@ -5,6 +5,8 @@ import { widthOf } from "../arrow/layout.js";
 import { type DataType, isFloating, isUnsigned, types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
+import { GROUP_SIZE } from "../device/device.js";
+import type { ModuleOptions } from "../device/module.js";
 import { formOf, Shader } from "../device/shader.js";
 import { converted } from "./basic-ops.js";
 import { ctypeOf } from "./ctype.js";
@@ -26,6 +28,10 @@ const BLOCK_ROWS = 2048;
 /** Room for the largest of its states. */
 const STATE_BYTES = 24;
 
+/** Of gpu/look_back.metal. */
+const THREAD_ROWS = 15;
+const POST_BYTES = 16;
+
 /** Of cpu/rolling_extremes.metal, whose two copies of a block and a window must fit the first-level cache. */
 const DOUBLING = { LONGEST_WINDOW: 1024, BLOCK_ROWS: 1024 };
 
@@ -38,6 +44,27 @@ export function runningFold(op: RunningOp, type: DataType): [string, DataType] {
   if (float) return [`RunningFloatExtreme<${op === "max"}>`, types.float64];
   const wide = isUnsigned(type) ? types.uint64 : types.int64;
   return [`RunningExtreme<${ctypeOf(wide)}, ${op === "max"}>`, wide];
+}
+
+function inTwoPasses(program: RowProgram, options: ModuleOptions, results: DataBuffer, reversed?: boolean): void {
+  const rows = program.rows.length;
+  const shader = new Shader(formOf("running"), options, program);
+  const blocks = Math.ceil(rows / BLOCK_ROWS);
+  const states = blocks > 1 ? DataBuffer.allocate(blocks * STATE_BYTES) : undefined;
+  const args = { states, results, reversed, blocks, rows };
+  if (states) {
+    shader.run("total_blocks", blocks, args, BLOCK_ROWS);
+    shader.run("carry_blocks", 1, args);
+  }
+  shader.run("scan_blocks", blocks, args, BLOCK_ROWS);
+}
+
+function lookingBack(program: RowProgram, options: ModuleOptions, results: DataBuffer, reversed?: boolean): void {
+  const rows = program.rows.length;
+  const blocks = Math.ceil(rows / (GROUP_SIZE * THREAD_ROWS));
+  const posts = blocks > 1 ? DataBuffer.filled((blocks + 1) * POST_BYTES, 0) : undefined;
+  const shader = new Shader("gpu/look_back", { ...options, constants: { ...options.constants, THREAD_ROWS } }, program);
+  shader.run("scan_blocks", blocks, { posts, results, reversed, rows });
 }
 
 /**
@@ -54,16 +81,9 @@ export function running(
   const [fold, taken] = runningFold(op, value.type);
   const program = new RowProgram({ length }, [converted(value, taken), restarts ?? parameter(false, types.bool)]);
   const constants = { SEGMENTED: restarts !== undefined, ANY_ORDER: !/Float(Add|Multiply)/.test(fold) };
-  const shader = new Shader(formOf("running"), { types: { Fold: fold, Stored: ctypeOf(type) }, constants }, program);
-  const blocks = Math.ceil(length / BLOCK_ROWS);
-  const states = blocks > 1 ? DataBuffer.allocate(blocks * STATE_BYTES) : undefined;
-  const args = { states, reversed, blocks, rows: length };
-  if (states) {
-    shader.run("total_blocks", blocks, args, BLOCK_ROWS);
-    shader.run("carry_blocks", 1, args);
-  }
   const results = DataBuffer.allocate(length * widthOf(type));
-  shader.run("scan_blocks", blocks, { ...args, results }, BLOCK_ROWS);
+  const pass = constants.ANY_ORDER && currentDevice().looksBack ? lookingBack : inTwoPasses;
+  pass(program, { types: { Fold: fold, Stored: ctypeOf(type) }, constants }, results, reversed);
   return arrayData(type, length, [results]);
 }
 

@@ -82,6 +82,8 @@ export function openEmulator(seed) {
     workers: 3,
     capacity: HOST_CAPACITY,
     atomic64: false,
+    // Small, so that tables of a test's size are filled in parts.
+    cachedBytes: 2 ** 15,
     unified: false,
     dialect: emulatorDialect,
     compiler: emulatorCompiler(),
