@@ -17,6 +17,8 @@ inline uint op_first_range_slot(Maybe<T> key, ulong lowest, uint places) {
   return op_range_slot(maybe(0u, true), key, lowest, places);
 }
 
+inline uint op_line_of_slot(uint slot) { return slot / 16; }
+
 inline uint home_slot(ulong hash, uint slots) { return uint((hash >> 32) * slots >> 32); }
 inline uint next_slot(uint slot, uint slots) { return slot + 1 == slots ? 0 : slot + 1; }
 

@@ -8,6 +8,7 @@ import { currentDevice } from "../device/current.js";
 import { Shader } from "../device/shader.js";
 import { fillCells, type Layout } from "./cells.js";
 import type { Grouping } from "./group.js";
+import { atRows } from "./lower.js";
 import { type Fold, reduceToHost } from "./reduce.js";
 import { apply, parameter, position, type RowExpr, type RowOp, table, word } from "./row-expr.js";
 import type { Rows } from "./row-program.js";
@@ -21,7 +22,7 @@ const HIGHEST_EXPONENT = 2046;
 const FREE_CELLS = 2 ** 20;
 
 /** What `accumulate` needs of a grouping. */
-export type GroupIds = Pick<Grouping, "count" | "ids">;
+export type GroupIds = Pick<Grouping, "count" | "ids" | "places">;
 
 const isFloatSum = ({ op, value }: Fold): boolean => op === "add" && value.type.id === "float64";
 const isExtreme = ({ op }: Fold): boolean => op === "min" || op === "max";
@@ -102,6 +103,8 @@ function sumInSlabs(value: RowExpr, window: Window, { count, ids }: GroupIds, ro
 /** For each fold, an expression over the groups. There is no grouped `multiply`, whose result depends on row order. */
 export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Rows): RowExpr[] {
   if (folds.some(({ op }) => op === "multiply")) throw new Error("Products cannot be accumulated by group.");
+  const places = folds.length > 0 ? grouping.places?.() : undefined;
+  if (places) return accumulate(folds, places, rows).map((total) => atRows(total, places.count, places.ofGroup));
   const totals = new Map<Fold, RowExpr>();
   const parts: { fold: Fold; term: RowExpr; total(cells: DataBuffer, layout: Layout): RowExpr }[] = [];
   const room = Math.max(FREE_CELLS, 2 * rows.length, 4 * grouping.count);

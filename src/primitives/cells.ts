@@ -1,11 +1,12 @@
 // The pass of a grouped accumulate, in its two forms: each row's terms go into its group's 64-bit cells.
 
+import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { GROUP_SIZE } from "../device/device.js";
 import { type Arguments, Shader } from "../device/shader.js";
 import { raiseFaults } from "./faults.js";
-import { gridFor } from "./grid.js";
+import { cachedParts, gridFor } from "./grid.js";
 import { mapValues } from "./map.js";
 import { column, type RowExpr } from "./row-expr.js";
 import { RowProgram, type Rows } from "./row-program.js";
@@ -31,7 +32,7 @@ export interface Layout {
 }
 
 function onGpu(outputs: RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
-  const { stride, pairsEnd, maximaEnd, groups } = layout;
+  const { stride, pairsEnd, maximaEnd, firstGroup, groups } = layout;
   const program = new RowProgram(rows, outputs);
   const { workers, atomic64 } = currentDevice();
   const hot = Math.min(groups, Math.floor(PRIVATE_CELLS / stride));
@@ -42,7 +43,10 @@ function onGpu(outputs: RowExpr[], rows: Rows, layout: Layout, args: Arguments):
   const cells = DataBuffer.filled(groups * stride * 8, 0);
   const grid = Math.min(Math.ceil(rows.length / (tiles * GROUP_SIZE)), Math.ceil((workers * 3) / 4));
   for (let pass = 0; pass < (maximaEnd > pairsEnd && !atomic64 ? 2 : 1); pass++) {
-    shader.run("accumulate", grid, { ...args, cells, hot, copies, pass });
+    for (const [first, count] of cachedParts(groups, stride * 8, rows.length)) {
+      const part = { cells: at(cells, first * stride * 8), first_group: firstGroup + first, groups: count };
+      shader.run("accumulate", grid, { ...args, ...part, hot: first === 0 ? Math.min(hot, count) : 0, copies, pass });
+    }
   }
   raiseFaults(program);
   return cells;

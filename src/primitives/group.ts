@@ -6,15 +6,18 @@ import { type ArrayData, arrayData, checkRows, MAX_ROWS } from "../arrow/data.js
 import { bitmapBytes } from "../arrow/layout.js";
 import { types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
+import { currentDevice } from "../device/current.js";
 import { Shader } from "../device/shader.js";
+import { once } from "../once.js";
 import { Selection } from "./compact.js";
 import { keysOf } from "./keys.js";
+import { shortKeys } from "./long-keys.js";
 import { atRows } from "./lower.js";
 import { evaluate, mapValues } from "./map.js";
 import { apply, column, position, type RowExpr, table, word } from "./row-expr.js";
 import type { Rows } from "./row-program.js";
 import { scan } from "./scan.js";
-import { hashSlots, type KeyRange, rangeOf, rangeSlots, type Slots } from "./slots.js";
+import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots } from "./slots.js";
 
 export interface Grouping {
   readonly count: number;
@@ -22,6 +25,16 @@ export interface Grouping {
   readonly ids: RowExpr;
   /** Each group's first row, as uint32. Likewise. */
   readonly firstRows: ArrayData;
+  /** Another numbering, if totals are sooner found in that. */
+  readonly places?: () => Places | undefined;
+}
+
+/** The places of the keys in their range. Unlike a row's group, its place takes no lookup. */
+export interface Places {
+  readonly count: number;
+  /** Each kept row's place, and each group's, as uint32. */
+  readonly ids: RowExpr;
+  readonly ofGroup: RowExpr;
 }
 
 /** Below this, a pass saved is worth less than a kernel that has been compiled already. */
@@ -30,12 +43,11 @@ export const MANY_ROWS = 2 ** 18;
 const shader = "slots";
 
 function groupingOf(firsts: Selection, makeIds: () => RowExpr): Grouping {
-  let ids: RowExpr | undefined;
+  const ids = once(makeIds);
   return {
     count: firsts.count,
     get ids(): RowExpr {
-      ids ??= makeIds();
-      return ids;
+      return ids();
     },
     get firstRows(): ArrayData {
       return firsts.indices();
@@ -96,14 +108,29 @@ function groupInRange(range: KeyRange, rows: Rows): Grouping {
   return (isLong(slots, rows) ? numberRows : numberSlots)(slots, range.ofRow, rows);
 }
 
+/** Fewer groups than this lie largely in threadgroup memory, and their lookups in the nearest cache. */
+const FEWEST_PLACES = 2 ** 14;
+
+function withPlaces(grouping: Grouping, range: KeyRange, rows: Rows): Grouping {
+  const { count } = grouping;
+  if (currentDevice().form !== "gpu" || rows.length < MANY_ROWS || count < Math.max(FEWEST_PLACES, range.count / 2))
+    return grouping;
+  const places = once((): Places | undefined => {
+    if (!isSpread(range, rows)) return undefined;
+    const ofGroup = mapValues(atRows(range.ofRow, rows.length, column(grouping.firstRows)), { length: count });
+    return { count: range.count, ids: range.ofRow, ofGroup: column(ofGroup) };
+  });
+  return Object.assign(grouping, { places });
+}
+
 /** Rows are in one group when all their keys are equal or null alike. There must be at least one key, of any type. */
 export function group(keyColumns: readonly RowExpr[], { length, keep }: Rows): Grouping {
   // Without a `limit`, which would leave some rows unwritten.
   const rows = { length, keep };
   checkRows(length, "A column");
-  const keys = keyColumns.flatMap((key) => keysOf(key, length));
+  const keys = keyColumns.flatMap((key) => keysOf(key, length)).flatMap((key) => shortKeys(key, length));
   const range = rangeOf(keys, rows, Math.max(4096, 2 * length));
-  if (range) return groupInRange(range, rows);
+  if (range) return withPlaces(groupInRange(range, rows), range, rows);
   const slotOfRow = DataBuffer.allocate(length * 4);
   const slots = hashSlots(keys, rows, slotOfRow);
   const ofRow = column(arrayData(types.uint32, length, [slotOfRow]));

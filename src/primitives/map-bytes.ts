@@ -5,7 +5,7 @@ import { layoutOf } from "../arrow/layout.js";
 import { type DataType, isString, typeName, types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
-import { Shader } from "../device/shader.js";
+import { formOf, Shader } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
 import { carrierOf, ctypeOf } from "./ctype.js";
 import { gridFor } from "./grid.js";
@@ -17,6 +17,19 @@ import { scan } from "./scan.js";
 const shader = "sink";
 const COPY: RowOp = { name: "op_copy", shader };
 const MOST_SMALL_BYTES = 2 ** 31 - 1;
+/** Of gpu/copy_bytes.metal. */
+const PIECE_BYTES = 2048;
+
+function copyToOffsets(bytes: RowExpr, offsets: ArrayData, data: DataBuffer): void {
+  const rows = offsets.length - 1;
+  const { form, workers } = currentDevice();
+  const options = { types: { Offset: ctypeOf(offsets.type) }, constants: { PIECE_BYTES } };
+  const kernels = new Shader(formOf("copy_bytes"), options, new RowProgram({ length: rows }, [bytes]));
+  const anyLong = form === "gpu" && data.size >= PIECE_BYTES ? DataBuffer.filled(4, 0) : undefined;
+  const args = { offsets: offsets.buffers[0], data, any_long: anyLong, rows };
+  kernels.run("copy_bytes", form === "gpu" ? rows : gridFor(rows, 0), args);
+  if (anyLong) kernels.run("copy_pieces", Math.min(gridFor(data.size, PIECE_BYTES), workers), args);
+}
 
 function write(op: RowOp, args: readonly RowExpr[], type: DataType, rows: number): ArrayData {
   const layout = layoutOf(type);
@@ -45,14 +58,8 @@ function write(op: RowOp, args: readonly RowExpr[], type: DataType, rows: number
     );
   }
   const data = DataBuffer.allocate(bytes);
-  if (op === COPY && currentDevice().form === "cpu") {
-    const kernels = new Shader(
-      "cpu/copy_bytes",
-      { types: { Offset: ctypeOf(offsets.type) } },
-      new RowProgram({ length: rows }, args),
-    );
-    kernels.run("copy_bytes", gridFor(rows, 0), { offsets: offsets.buffers[0], data, rows });
-  } else writeAll("op_writer", data, column(offsets));
+  if (op === COPY) copyToOffsets(args[0], offsets, data);
+  else writeAll("op_writer", data, column(offsets));
   const plain = arrayData(type, rows, [offsets.buffers[0], data], sizes.validity);
   if (layout.kind === "bytes") return plain;
 

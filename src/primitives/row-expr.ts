@@ -147,6 +147,8 @@ export function contains(expr: RowExpr, test: (node: RowExpr) => boolean, seen =
   return test(expr) || ("args" in expr && expr.args.some((arg) => contains(arg, test, seen)));
 }
 
+export const canFail = (node: RowExpr): boolean => node.kind === "apply" && node.op.faults !== undefined;
+
 export function isStaged(expr: RowExpr): boolean {
   return contains(expr, (node) => node.kind === "staged");
 }

@@ -9,10 +9,11 @@ import { formOf, Shader } from "../device/shader.js";
 import { converted, isValid } from "./basic-ops.js";
 import { ctypeOf } from "./ctype.js";
 import { raiseFaults } from "./faults.js";
-import { gridFor } from "./grid.js";
+import { cachedParts, gridFor } from "./grid.js";
 import { type Fold, reduceToHost } from "./reduce.js";
 import { apply, column, parameter, type RowExpr, word } from "./row-expr.js";
 import { RowProgram, type Rows } from "./row-program.js";
+import { SAMPLE_ROWS, sampleKeys } from "./sample.js";
 
 export interface Slots {
   readonly count: number;
@@ -30,7 +31,6 @@ export interface KeyRange {
 }
 
 const shader = "slots";
-const SAMPLE_ROWS = 32768;
 /** Below this, a table with room for every row costs less than a sample. */
 const FEWEST_SAMPLED_ROWS = 4 * SAMPLE_ROWS;
 /** Tables up to this size stay in a cache, so they are kept sparse, which makes probes short. */
@@ -77,12 +77,24 @@ export function rangeSlots({ count, ofRow }: KeyRange, rows: Rows, length = rows
   const kernels = new Shader(formOf("range_slots"), {}, new RowProgram(rows, [ofRow]));
   const { form, workers } = currentDevice();
   const grid = enteringGrid(length);
-  if (form === "gpu") kernels.run("enter_rows", grid, { entries });
-  else {
+  if (form === "gpu") {
+    for (const [first, slots] of cachedParts(count, 4, length))
+      kernels.run("enter_rows", grid, { entries, first_slot: first, slots });
+  } else {
     const shared = count < length / 16;
     kernels.run("enter_rows", shared ? grid : Math.min(grid, workers), { entries, shared, rows: length });
   }
   return { count, entries, rowMask: MAX_ROWS };
+}
+
+/**
+ * Whether the rows spread evenly enough over the range for a GPU to add to a cell for each slot. Atomics on one line
+ * of its cache, which holds 16 cells, take turns.
+ */
+export function isSpread({ ofRow }: KeyRange, rows: Rows): boolean {
+  const line = apply({ name: "op_line_of_slot", shader }, [ofRow], types.uint32);
+  const { kept, heaviest } = sampleKeys(new RowProgram(rows, [line]));
+  return heaviest <= Math.max(32, kept / 500);
 }
 
 function together(keys: readonly RowExpr[]): RowExpr {
@@ -96,20 +108,8 @@ function together(keys: readonly RowExpr[]): RowExpr {
 
 /** Guesses at the number of distinct keys, from how many a sample holds once and twice. The likeliest comes first. */
 function estimates(program: RowProgram): number[] {
-  const { length } = program.rows;
-  if (length < FEWEST_SAMPLED_ROWS) return [];
-  const taken = Math.min(SAMPLE_ROWS, Math.floor(length / 32));
-  const spacing = Math.floor(length / taken);
-  const totals = DataBuffer.filled(16, 0);
-  const hashes = DataBuffer.allocate(taken * 8);
-  const args = { hashes, seen: DataBuffer.filled(taken * 16, 0), totals, slots: taken * 2, spacing };
-  const kernels = new Shader("common/sample_keys", {}, program);
-  kernels.run("sample_keys", taken, args, 8);
-  // As one task: the CPU's threads would only contend for the totals.
-  kernels.run("count_sample", taken, args, 1 / 4);
-  const view = totals.view();
-  const [seen, repeated, frequent, kept] = [0, 4, 8, 12].map((byte) => view.getUint32(byte, true));
-  const [once, twice] = [seen - repeated, repeated - frequent];
+  if (program.rows.length < FEWEST_SAMPLED_ROWS) return [];
+  const { spacing, kept, seen, once, twice } = sampleKeys(program);
   // New keys come ever more rarely, and at the sample's end they came at the rate of those seen once (Good and Turing).
   const most = seen + (once + 8) * spacing;
   // Chao's estimate is right for keys of equal weight, and far too low for skewed ones. Those have fewer rows among

@@ -7,7 +7,7 @@ import { BroadheadError } from "../errors.js";
 import { Selection } from "../primitives/compact.js";
 import { evaluate } from "../primitives/map.js";
 import { ready } from "../primitives/ready.js";
-import { column, contains, decoded, isStaged, placeholder, type RowExpr } from "../primitives/row-expr.js";
+import { canFail, column, contains, decoded, isStaged, placeholder, type RowExpr } from "../primitives/row-expr.js";
 import type { Rows } from "../primitives/row-program.js";
 import { RowBinder } from "./bind.js";
 import { portable } from "./portable.js";
@@ -88,8 +88,6 @@ function relationOf(schema: Schema, pipeline: Pipeline): Relation {
     run: selecting({ keep, columns }),
   });
 }
-
-const canFail = (node: RowExpr): boolean => node.kind === "apply" && node.op.faults !== undefined;
 
 export function filtered(relation: Relation, condition: Term): Relation {
   let pipeline = pipelineOf(relation);

@@ -7,6 +7,7 @@ import { countOfRows, Groups } from "../functions/aggregation.js";
 import { commonLength } from "../functions/call.js";
 import { type Declaration, vectorFunction } from "../functions/declaration.js";
 import { columnArgument } from "../functions/selections/filter-take.js";
+import { once } from "../once.js";
 import { Selection } from "../primitives/compact.js";
 import { gather } from "../primitives/gather.js";
 import { group } from "../primitives/group.js";
@@ -106,11 +107,6 @@ function overInputs(term: Term, inputs: Term[], done = new Map<Term, Term>()): T
     );
   done.set(term, result);
   return result;
-}
-
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
 }
 
 const windowOf = portable("over", ([inner, keys, ordering]: [Term, Term[], Ordering]): Declaration => {

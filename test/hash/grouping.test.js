@@ -56,6 +56,27 @@ testOnDevices("keys of every distribution are grouped in order of first appearan
   }
 });
 
+testOnDevices("many integer keys are totalled alike whether they spread over their range or crowd in it", (device) => {
+  const random = randomNumbers(3);
+  const values = new Float64Array(rowsOn(device)).map(() => Math.floor(random() * 2000 - 1000) / 8);
+  for (const crowded of [0, 0.1]) {
+    const keys = Array.from(values, () => (random() < crowded ? 5 : Math.floor(random() * 18_000) - 9000));
+    keys[70] = keys[9000] = null;
+    const kept = [...values.keys()].filter((row) => values[row] > -100);
+    const { sum, max, count } = expectedGroups(...[keys, values].map((all) => kept.map((row) => all[row])));
+    const result = bh
+      .table({ keys: bh.array(keys, "int32"), values })
+      .filter(col("values").greater(-100))
+      .groupBy("keys")
+      .agg({ sum: col("values").sum(), mean: col("values").mean(), max: col("values").max() });
+    const mean = sum.map((total, group) => total / count[group]);
+    for (const [name, wanted] of Object.entries({ sum, mean, max }))
+      assert.deepEqual(numbersOf(result, name), Float64Array.from(wanted), name);
+    // Only evenly spread keys go without a group number for each row.
+    if (device.form === "gpu") assert.equal(/number_slots: number/.test(result.explain()), crowded > 0);
+  }
+});
+
 test("a table that was sized too small is built again", () => {
   const random = randomNumbers(8);
   // A sample of these looks even, and hides the long tail.

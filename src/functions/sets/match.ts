@@ -7,6 +7,7 @@ import { concatenate } from "../../primitives/concatenate.js";
 import { group } from "../../primitives/group.js";
 import { indexKeys } from "../../primitives/key-index.js";
 import { isPlainKey, keysOf } from "../../primitives/keys.js";
+import { hasLongKeys } from "../../primitives/long-keys.js";
 import { evaluate } from "../../primitives/map.js";
 import { column, decoded, placeholder, type RowExpr } from "../../primitives/row-expr.js";
 import { hasValue } from "../numbers/classify.js";
@@ -33,7 +34,7 @@ export function commonKeyType(caller: string, given: readonly DataType[]): DataT
   return right.id === "null" || sameType(left, right) ? left : commonType(caller, [left, right]);
 }
 
-/** Several keys, or nested ones, become one integer: their group among the rows of both sides. */
+/** Several keys, or nested or long ones, become one integer: their group among the rows of both sides. */
 function numberedTogether(caller: string, sides: readonly Side[], types: readonly DataType[]): RowExpr[] {
   const length = sides[0].length + sides[1].length;
   const keys = types.map((type, n) => {
@@ -54,8 +55,10 @@ export function matchKeys(caller: string, probing: Side, indexed: Side): Matches
     // Left as they are, a dictionary's strings are looked up once each.
     return isBytes(key.type) ? key : keysOf(promoted(key, types[0], caller), length)[0];
   };
-  const [wanted, held] =
-    types.length === 1 && isPlainKey(types[0]) ? sides.map(plain) : numberedTogether(caller, sides, types);
+  const alone = types.length === 1 && isPlainKey(types[0]) ? sides.map(plain) : undefined;
+  const [wanted, held] = alone?.every((key, n) => !hasLongKeys(key, sides[n].length))
+    ? alone
+    : numberedTogether(caller, sides, types);
   const { find, distinct } = indexKeys(held, indexed.length, probing.length);
   return { ofProbing: find(wanted), ofIndexed: find(held), distinct };
 }
