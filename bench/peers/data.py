@@ -1,6 +1,9 @@
 """Seeded columns, by name. The part of a name before a dot only tells columns apart."""
 
 import zlib
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +13,7 @@ from .parallel import over_slices, over_spans
 
 SPAN = 1 << 18
 YEAR_2000, YEAR = 946_684_800, 31_557_600
-_cache = {}
+_cache, _locks = {}, defaultdict(Lock)
 
 
 def _joined(chunks):
@@ -140,15 +143,19 @@ COLUMNS = {
 
 
 def column(name, rows):
-    if (name, rows) not in _cache:
-        _cache[name, rows] = COLUMNS[name](Source(name, rows))
+    with _locks[name]:
+        if (name, rows) not in _cache:
+            _cache[name, rows] = COLUMNS[name](Source(name, rows))
     return _cache[name, rows]
 
 
 def table(names, rows):
     """A name may end in " as other"."""
     sources = [name.split(" as ") for name in names]
-    return pa.table({parts[-1].split(".")[-1]: column(parts[0], rows) for parts in sources})
+    # Side by side, since a shuffle takes one core.
+    with ThreadPoolExecutor(len(sources)) as pool:
+        columns = list(pool.map(lambda parts: column(parts[0], rows), sources))
+    return pa.table(columns, names=[parts[-1].split(".")[-1] for parts in sources])
 
 
 def keep_only(names):

@@ -103,8 +103,13 @@ class Bench:
                 errors[peer.name] = f"{type(error).__name__}: {error}"[:300]
 
         def estimate(peer):
-            found = self._run(peer, self._idioms(peer, case, sample), case, sample, 0)
-            estimates[peer.name] = [each * SAMPLE_SHARE for each in found]
+            # A peer that takes quadratic time would need minutes even for the sample.
+            for size in (sample // SAMPLE_SHARE, sample):
+                self._digests.setdefault(size, {})
+                found = self._run(peer, self._idioms(peer, case, size), case, size, 0)
+                estimates[peer.name] = [each * rows / size for each in found]
+                if min(found) * SAMPLE_SHARE > self.limit + SLOW_SECONDS:
+                    break
 
         def run(peer):
             guesses = estimates.get(peer.name, [])
