@@ -86,8 +86,9 @@ Napi::Value Open(Info info) {
   return found;
 }
 
-Napi::Value AllocateHandle(Info info) {
-  const size_t size = ToSize(info[0]);
+// allocate(emptyHandle, size): the address.
+Napi::Value AllocateInto(Info info) {
+  const size_t size = ToSize(info[1]);
   const size_t reserved = SizeClass(std::max<size_t>(size, 512));
   Stream();
   const Address slot = size <= SmallValues::kSlotSize ? small_values().Take() : 0;
@@ -98,7 +99,8 @@ Napi::Value AllocateHandle(Info info) {
     live_bytes -= size;
     slot ? small_values().Give(slot) : pool.Give(address, reserved);
   });
-  return DeviceSpanToHandle(info.Env(), {std::move(owner), address, size});
+  HandleToDeviceSpan(info[0]) = {std::move(owner), address, size};
+  return FromSize(info.Env(), address);
 }
 
 void Upload(Info info) {
@@ -181,7 +183,8 @@ Napi::Object CudaExports(Napi::Env env) {
   using namespace cuda;
   auto exports = Napi::Object::New(env);
   exports["open"] = Napi::Function::New(env, Open);
-  exports["allocate"] = Napi::Function::New(env, AllocateHandle);
+  exports["allocate"] = Napi::Function::New(env, AllocateInto);
+  exports["empty"] = Napi::Function::New(env, [](Info info) { return DeviceSpanToHandle(info.Env(), {}); });
   exports["upload"] = Napi::Function::New(env, Upload);
   exports["download"] = Napi::Function::New(env, Download);
   exports["read"] = Napi::Function::New(env, Read);

@@ -196,7 +196,7 @@ class Parser {
 }
 
 export function parseType(text: string): DataType {
-  return new Parser(text).whole();
+  return ALIASES.get(text) ?? new Parser(text).whole();
 }
 
 /** A type as a user gives it: itself, or its name. */

@@ -67,6 +67,9 @@ export function layOut(declarations: readonly string[], aliases: Readonly<Record
   return { members, words: word + (word % 2) };
 }
 
+const long = new BigUint64Array(1);
+const halves = new Uint32Array(long.buffer);
+
 function putNumber(words: Uint32Array, word: number, value: number): void {
   words[word] = value;
   words[word + 1] = Math.floor(value / 2 ** 32);
@@ -93,11 +96,12 @@ function pieceTable(device: Device, places: readonly (DataBuffer | Place)[], use
 export function put(device: Device, words: Uint32Array, member: Member, value: Argument, uses: Memory[]): void {
   if (member.kind === "word") words[member.word] = Number(value ?? 0);
   else if (typeof value === "bigint") {
-    words[member.word] = Number(BigInt.asUintN(32, value));
-    words[member.word + 1] = Number(BigInt.asUintN(32, value >> 32n));
+    long[0] = value;
+    words[member.word] = halves[0];
+    words[member.word + 1] = halves[1];
   } else if (typeof value !== "object") putNumber(words, member.word, Number(value ?? 0));
   else {
-    const place = "length" in value ? pieceTable(device, value, uses) : value;
+    const place = Array.isArray(value) ? pieceTable(device, value, uses) : (value as DataBuffer | Place);
     putNumber(words, member.word, addressOf(device, place, member, uses));
   }
 }

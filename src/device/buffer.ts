@@ -5,10 +5,15 @@ import type { Device, Memory } from "./device.js";
 import { HOST_CAPACITY } from "./host-limit.js";
 import { HostMemory } from "./host-memory.js";
 import { noteLoad, withRoom } from "./pressure.js";
-import { SMALLEST_TRACKED, touch, track, untrack } from "./residents.js";
+import { SMALLEST_TRACKED, track, untrack } from "./residents.js";
+import { roomFor } from "./small.js";
 
 /** The buffers made by the innermost running `scoped` call. */
 let scope: DataBuffer[] | undefined;
+let uses = 0;
+
+/** `%` on a number past 32 bits is a call into the C library. */
+const isAligned = ({ address }: Memory, alignment: number): boolean => (address & (alignment - 1)) === 0;
 
 /**
  * Bytes that live on the host, on a device or on both, and move when they are first needed on the other side.
@@ -28,6 +33,7 @@ export class DataBuffer {
   #retained = 0;
   /** Its place among the residents that can be evicted. */
   #ticket?: number;
+  #lastUse = ++uses;
 
   private constructor(readonly size: number) {
     scope?.push(this);
@@ -89,6 +95,11 @@ export class DataBuffer {
     return this.#constant !== undefined;
   }
 
+  /** Greater for a buffer that a kernel was given later. */
+  get lastUse(): number {
+    return this.#lastUse;
+  }
+
   /** The GPU that holds it, if any. */
   get residence(): Device | undefined {
     return this.#device;
@@ -119,7 +130,7 @@ export class DataBuffer {
     if (this.#constant && !this.#unsettled) return this.#constant.subarray(offset, offset + length);
     if (this.isOnHost || (length > 4096 && length > this.size / 2)) return this.host().bytes(offset, length);
     const [device, resident] = this.#held();
-    const bytes = new Uint8Array(length);
+    const bytes = roomFor(length);
     if (length > 0) device.read(resident, offset, bytes);
     return bytes;
   }
@@ -132,11 +143,11 @@ export class DataBuffer {
 
   /** The buffer as `device` can read it, starting at a multiple of `alignment`. */
   forReading(device: Device, alignment = 1): Memory {
-    if (this.#ticket) touch(this.#ticket);
-    if (this.#device === device && this.#resident && this.#resident.address % alignment === 0) return this.#resident;
+    this.#lastUse = ++uses;
+    if (this.#device === device && this.#resident && isAligned(this.#resident, alignment)) return this.#resident;
     let host = this.host();
     // Arrow allows any address, but kernels load whole values.
-    if (device.unified && host.address % alignment !== 0) host = this.relocate();
+    if (device.unified && !isAligned(host, alignment)) host = this.relocate();
     if (!device.unified) noteLoad(this.size, device.capacity);
     const memory = withRoom(() => device.attach(host));
     // A misaligned wrapping is left to the collector too, since the launch being prepared may already use it.

@@ -12,12 +12,14 @@ import {
 } from "./device.js";
 import { HostMemory, type SpanHandle } from "./host-memory.js";
 import { nvrtcCompiler } from "./nvrtc.js";
+import { SpareHandles } from "./small.js";
 
 export type CardHandle = Handle<"card memory">;
 
 const native = addonPart<{
   open(): { name: string; memory: number; cache: number; multiprocessors: number; architecture: number };
-  allocate(size: number): CardHandle;
+  empty(): CardHandle;
+  allocate(into: CardHandle, size: number): number;
   address(memory: CardHandle): number;
   free(memory: CardHandle): void;
   upload(to: CardHandle, toOffset: number, from: SpanHandle, fromOffset: number, length: number): void;
@@ -32,18 +34,30 @@ const native = addonPart<{
   liveBytes(): number;
 }>("cuda");
 
-export class CardMemory implements Memory {
-  readonly address: number;
+const spareHandles = new SpareHandles(native.empty);
+const FREED = native.empty();
 
+export class CardMemory implements Memory {
+  #handle: CardHandle;
+
+  /** Takes over the handle, which nothing else may use afterwards. */
   constructor(
-    readonly handle: CardHandle,
+    handle: CardHandle,
     readonly size: number,
+    readonly address: number = native.address(handle),
   ) {
-    this.address = native.address(handle);
+    this.#handle = handle;
+  }
+
+  get handle(): CardHandle {
+    return this.#handle;
   }
 
   free(): void {
-    native.free(this.handle);
+    if (this.#handle === FREED) return;
+    native.free(this.#handle);
+    spareHandles.give(this.#handle);
+    this.#handle = FREED;
   }
 }
 
@@ -83,7 +97,8 @@ function noteWait(): void {
 }
 
 function allocate(size: number): CardMemory {
-  return new CardMemory(native.allocate(size), size);
+  const handle = spareHandles.take();
+  return new CardMemory(handle, size, native.allocate(handle, size));
 }
 
 function copy(

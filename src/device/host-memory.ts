@@ -3,6 +3,7 @@ import { BroadheadError } from "../errors.js";
 import { addonPart, type Handle } from "./addon.js";
 import type { Memory } from "./device.js";
 import { BYTES_BETWEEN_CHECKS, HOST_CAPACITY, hostRoom } from "./host-limit.js";
+import { roomFor, SpareHandles } from "./small.js";
 
 export type SpanHandle = Handle<"span">;
 
@@ -36,9 +37,7 @@ const SMALLEST_VIEW = 4096;
 /** An ArrayBuffer stops at 4 GiB, so larger memory is seen through one view per request. */
 const LARGEST_VIEW = 2 ** 32 - 1;
 
-/** Making a handle and collecting it cost more than a small kernel does, so freed ones are used again. */
-const spareHandles: SpanHandle[] = [];
-const MOST_SPARE_HANDLES = 256;
+const spareHandles = new SpareHandles(native.empty);
 const FREED = native.empty();
 /** Bytes taken since `checkRoom` last passed. */
 let unchecked = 0;
@@ -83,7 +82,7 @@ export class HostMemory implements Memory {
       checkRoom(size);
       unchecked = 0;
     }
-    const handle = spareHandles.pop() ?? native.empty();
+    const handle = spareHandles.take();
     return new HostMemory(handle, size, native.allocate(handle, size));
   }
 
@@ -131,7 +130,7 @@ export class HostMemory implements Memory {
   /** Bytes to read now. They may be a view that empties when this share is freed. */
   bytes(offset: number, length: number): Uint8Array {
     if (length < SMALLEST_VIEW) {
-      const bytes = new Uint8Array(length);
+      const bytes = roomFor(length);
       this.read(offset, bytes);
       return bytes;
     }
@@ -168,7 +167,7 @@ export class HostMemory implements Memory {
     this.#view = undefined;
     if (this.#handle === FREED) return;
     native.free(this.#handle);
-    if (spareHandles.length < MOST_SPARE_HANDLES) spareHandles.push(this.#handle);
+    spareHandles.give(this.#handle);
     this.#handle = FREED;
   }
 }

@@ -1,7 +1,7 @@
 // A module is one kernel file made concrete: with its type names, its constants and any generated code.
 
 import { createHash } from "node:crypto";
-import { layOut, type StructLayout } from "./arguments.js";
+import { layOut, type Member, type StructLayout } from "./arguments.js";
 import type { Dialect, Entry } from "./device.js";
 import { type KernelFile, kernelFile, parseShader, shaderFile, withIncludes } from "./shader-file.js";
 
@@ -31,7 +31,7 @@ export interface Module {
   readonly body: string;
   readonly layout: StructLayout;
   /** The file's own members of `struct Args`, which come first. `items` and the generated ones follow. */
-  readonly ownMembers: number;
+  readonly ownMembers: ReadonlyMap<string, Member>;
 }
 
 export function digest(...parts: readonly (string | Uint8Array)[]): string {
@@ -61,7 +61,8 @@ export function buildModule(path: string, options: ModuleOptions, generated?: Ge
   const body = text + [...text.matchAll(/^#define (\w+)/gm)].map(([, name]) => `\n#undef ${name}`).join("");
   const includes = [...file.includes, ...(generated?.includes ?? [])];
   const layout = layOut([...file.members, ...added], types);
-  return { id: digest(withIncludes(includes), body), file, includes, body, layout, ownMembers: file.members.length };
+  const ownMembers = new Map(layout.members.slice(0, file.members.length).map((member) => [member.name, member]));
+  return { id: digest(withIncludes(includes), body), file, includes, body, layout, ownMembers };
 }
 
 export function symbolOf(module: Module, entry: string): string {

@@ -1,9 +1,11 @@
-// The large buffers on a card, from the least to the most recently used, so that cold ones can leave when it is full.
+// The large buffers on a card, so that cold ones can leave when it is full.
 
 import { addonPart } from "./addon.js";
 
 export interface Resident {
   readonly size: number;
+  /** Greater for one that was used later. */
+  readonly lastUse: number;
   /** Moves it to the host. */
   evict(): void;
 }
@@ -28,17 +30,12 @@ function living(): Resident[] {
   });
 }
 
-/** Returns the ticket for `touch` and `untrack`. */
+/** Returns the ticket for `untrack`. */
 export function track(resident: Resident): number {
   if (references.size >= sweepAt) sweepAt = Math.max(1024, 2 * living().length);
   const reference = weak.make(resident);
   references.add(reference);
   return reference;
-}
-
-export function touch(reference: number): void {
-  references.delete(reference);
-  references.add(reference);
 }
 
 export function untrack(reference: number): void {
@@ -48,7 +45,9 @@ export function untrack(reference: number): void {
 
 /** Evicts the colder half, by size, of all but the `spared`. False if there was nothing to evict. */
 export function evictColdHalf(spared: ReadonlySet<Resident>): boolean {
-  const candidates = living().filter((resident) => !spared.has(resident));
+  const candidates = living()
+    .filter((resident) => !spared.has(resident))
+    .sort((a, b) => a.lastUse - b.lastUse);
   let wanted = candidates.reduce((bytes, { size }) => bytes + size, 0) / 2;
   for (const resident of candidates) {
     if (wanted <= 0) break;

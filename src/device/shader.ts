@@ -6,13 +6,14 @@ import { counters, launchesByDevice } from "./counters.js";
 import { currentDevice } from "./current.js";
 import { type Device, GROUP_SIZE, type Kernel, type Memory } from "./device.js";
 import { throwIfInterrupted } from "./interrupt.js";
+import { Key } from "./key.js";
 import { Listener } from "./listener.js";
 import { buildModule, type GeneratedSource, type Module, type ModuleOptions } from "./module.js";
 
 /** Code made for one launch, such as a fused expression. */
 export interface Generated {
   /** Equal keys mean equal source. */
-  readonly key: string;
+  readonly key: Key;
   /** Called only for a new key. */
   source(): GeneratedSource;
   /** The values of the members that the source adds, in their order. */
@@ -27,8 +28,13 @@ export const launches: Listener<[device: Device, shader: string, entry: string]>
 /** Rows' worth of work that repays handing a task to another thread. */
 const ROWS_PER_TASK = 16384;
 
-const modules = new Map<string, Module>();
-const loaded = new WeakMap<Device, Map<Module, Map<string, Kernel>>>();
+/** A module, with its kernels on each device that has run it. */
+interface Known {
+  readonly module: Module;
+  readonly kernels: WeakMap<Device, Map<string, Kernel>>;
+}
+
+const modules = new Map<Key, Known>();
 const words = new Uint32Array(1024);
 
 /** The current device's form of a primitive: `gpu/name` or `cpu/name`. */
@@ -49,23 +55,22 @@ export class Shader {
     options: ModuleOptions = {},
     generated?: Generated,
   ) {
-    let key = name;
-    for (const alias in options.types) key += ` ${options.types[alias]}`;
-    for (const constant in options.constants) key += ` ${options.constants[constant]}`;
-    if (generated) key += ` ${generated.key}`;
-    let module = modules.get(key);
-    if (!module) {
-      module = buildModule(`${name}.metal`, options, generated?.source());
-      modules.set(key, module);
+    const { types, constants } = options;
+    let key = (generated?.key ?? Key.EMPTY).and(name);
+    for (const alias in types) key = key.and(types[alias]);
+    for (const constant in constants) key = key.and(constants[constant]);
+    let known = modules.get(key);
+    if (!known) {
+      known = { module: buildModule(`${name}.metal`, options, generated?.source()), kernels: new WeakMap() };
+      modules.set(key, known);
     }
-    let ofDevice = loaded.get(this.device);
-    if (!ofDevice) {
-      ofDevice = new Map();
-      loaded.set(this.device, ofDevice);
+    let kernels = known.kernels.get(this.device);
+    if (!kernels) {
+      kernels = loadKernels(this.device, known.module);
+      known.kernels.set(this.device, kernels);
     }
-    this.#kernels = ofDevice.get(module) ?? loadKernels(this.device, module);
-    ofDevice.set(module, this.#kernels);
-    this.#module = module;
+    this.#kernels = kernels;
+    this.#module = known.module;
     this.#generated = generated?.values ?? [];
   }
 
@@ -81,14 +86,19 @@ export class Shader {
     if (!kernel) throw new Error(`${file.path} has no entry ${entry}.`);
 
     const uses: Memory[] = [];
-    let named = 0;
-    layout.members.forEach((member, i) => {
-      if (i < ownMembers && args[member.name] !== undefined) named++;
-      const value = i < ownMembers ? args[member.name] : i === ownMembers ? count : this.#generated[i - ownMembers - 1];
+    const { members } = layout;
+    const items = members[ownMembers.size];
+    for (let word = 0; word < items.word; word++) words[word] = 0;
+    for (const name in args) {
+      const value = args[name];
+      if (value === undefined) continue;
+      const member = ownMembers.get(name);
+      if (!member) throw new Error(`${file.path} has no argument ${name}.`);
       put(device, words, member, value, uses);
-    });
-    for (const name in args) if (args[name] !== undefined) named--;
-    if (named !== 0) throw new Error(`${file.path} lacks one of: ${Object.keys(args)}.`);
+    }
+    words[items.word] = count;
+    for (let i = ownMembers.size + 1, n = 0; i < members.length; i++)
+      put(device, words, members[i], this.#generated[n++], uses);
 
     let groups = count;
     if (file.entries.find(({ name }) => name === entry)?.per === "item") {

@@ -92,7 +92,9 @@ export class Groups {
 
   /** A column with a row for each group, for each aggregation. */
   aggregate(aggregations: readonly Aggregation[]): ArrayData[] {
-    const totals = this.fold(aggregations.flatMap(({ folds }) => folds));
+    const wanted: Fold[] = [];
+    for (const { folds } of aggregations) wanted.push(...folds);
+    const totals = this.fold(wanted);
     return aggregations.map(({ folds, finish }) => evaluate(finish(totals.splice(0, folds.length), this), this.count));
   }
 

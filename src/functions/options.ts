@@ -93,15 +93,19 @@ export function snakeCase(name: string): string {
 
 export type GivenOptions = Readonly<Record<string, unknown>>;
 
+function fieldNamed(caller: string, fields: OptionsSpec["fields"], key: string): string {
+  const names = Object.keys(fields);
+  const name = names.find((name) => name === camelCase(key) || fields[name].serializedAs === key);
+  if (name) return name;
+  throw new BroadheadError("type", `${caller} has no option ${JSON.stringify(key)}. ${suggest(key, names)}`);
+}
+
 /** Checks the given options, in camelCase or snake_case, and adds the defaults. */
-export function readOptions(caller: string, spec: OptionsSpec | undefined, given: GivenOptions = {}): GivenOptions {
+export function readOptions(caller: string, spec: OptionsSpec | undefined, given?: GivenOptions): GivenOptions {
   const fields = spec?.fields ?? {};
   const options: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(given)) {
-    const names = Object.keys(fields);
-    const name = names.find((name) => name === camelCase(key) || fields[name].serializedAs === key);
-    if (!name)
-      throw new BroadheadError("type", `${caller} has no option ${JSON.stringify(key)}. ${suggest(key, names)}`);
+  for (const [key, value] of given ? Object.entries(given) : []) {
+    const name = Object.hasOwn(fields, key) ? key : fieldNamed(caller, fields, key);
     if (value === undefined || value === null) continue;
     const { read, kind, tsType, doc } = fields[name];
     options[name] = read(value);

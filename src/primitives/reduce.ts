@@ -3,6 +3,7 @@
 import { type ArrayData, checkRows } from "../arrow/data.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
+import { Key } from "../device/key.js";
 import { formOf, Shader } from "../device/shader.js";
 import { raiseFaults } from "./faults.js";
 import type { RowExpr } from "./row-expr.js";
@@ -21,6 +22,18 @@ export interface Fold {
 const BLOCK_ROWS = 16384;
 const FOLDS = { add: "AddFold", multiply: "MultiplyFold", min: "MinFold", max: "MaxFold", or: "OrFold" };
 
+const knownTypes = new Map<Key, Record<string, string>>();
+
+function foldTypes(folds: readonly Fold[]): Record<string, string> {
+  const key = Key.EMPTY.andAll(folds.map(({ op }) => op));
+  let types = knownTypes.get(key);
+  if (!types) {
+    types = Object.fromEntries(folds.map(({ op }, n) => [`Fold${n}`, `${FOLDS[op]}<Value${n}>`]));
+    knownTypes.set(key, types);
+  }
+  return types;
+}
+
 /** One row for each fold, of its value's type, side by side in one buffer. They stay on the device. */
 export function reduce(folds: readonly Fold[], rows: Rows): ArrayData[] {
   if (folds.length === 0) return [];
@@ -29,9 +42,8 @@ export function reduce(folds: readonly Fold[], rows: Rows): ArrayData[] {
     rows,
     folds.map(({ value }) => value),
   );
-  const types = Object.fromEntries(folds.map(({ op }, n) => [`Fold${n}`, `${FOLDS[op]}<Value${n}>`]));
   const constants = { TILES: currentDevice().form === "gpu" ? program.tiles : 1 };
-  const shader = new Shader(formOf("reduce"), { types, constants }, program);
+  const shader = new Shader(formOf("reduce"), { types: foldTypes(folds), constants }, program);
 
   const blocks = Math.max(1, Math.ceil(rows.length / BLOCK_ROWS));
   const partials = DataBuffer.allocate(folds.length * blocks * 8);

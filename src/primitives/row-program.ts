@@ -4,6 +4,7 @@ import type { ArrayData } from "../arrow/data.js";
 import { widthOf } from "../arrow/layout.js";
 import type { Argument } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
+import { Key } from "../device/key.js";
 import type { GeneratedSource } from "../device/module.js";
 import type { Generated } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
@@ -44,13 +45,6 @@ const MOST_STEPS = 1000;
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** Several times faster than `join`, on the short lists of a key. */
-function listed(items: readonly (string | number | boolean)[]): string {
-  let text = "";
-  for (const item of items) text += `${item},`;
-  return text;
-}
-
 /** Whether the first row of host data is valid. */
 export function firstIsValid(data: ArrayData): boolean {
   const bitmap = nullsOf(data);
@@ -61,14 +55,13 @@ function firstBit(bitmap: DataBuffer, { offset }: ArrayData): boolean {
   return ((bitmap.bytes(Math.floor(offset / 8), 1)[0] >> (offset % 8)) & 1) === 1;
 }
 
-/** A scalar's bytes as 64-bit words. */
-function wordsOf(data: ArrayData): Argument[] {
+/** Adds a scalar's bytes, as 64-bit words. */
+function pushWords(data: ArrayData, values: Argument[]): void {
   const width = widthOf(data.type);
-  if (width === 0) return [firstBit(data.buffers[0], data)];
-  const view = data.buffers[0].view(data.offset * width, width);
-  if (width < 8)
-    return [width === 4 ? view.getUint32(0, true) : width === 2 ? view.getUint16(0, true) : view.getUint8(0)];
-  return Array.from({ length: width / 8 }, (_, word) => view.getBigUint64(word * 8, true));
+  const view = width > 0 && data.buffers[0].view(data.offset * width, width);
+  if (!view) values.push(firstBit(data.buffers[0], data));
+  else if (width >= 8) for (let at = 0; at < width; at += 8) values.push(view.getBigUint64(at, true));
+  else values.push(width === 4 ? view.getUint32(0, true) : width === 2 ? view.getUint16(0, true) : view.getUint8(0));
 }
 
 /**
@@ -83,8 +76,8 @@ export class RowProgram implements Generated {
   readonly values: Argument[] = [];
   /** One word for each fault code: the first row that raised it. Absent when nothing can fail. */
   readonly faults?: DataBuffer;
-  readonly key: string;
-  #key = "";
+  readonly key: Key;
+  #key = Key.EMPTY;
   #faultCodes = 0;
   readonly #numbers = new Map<RowExpr, number>();
 
@@ -95,14 +88,14 @@ export class RowProgram implements Generated {
     for (const condition of rows.keep ?? []) {
       const step = this.#visit(condition);
       this.conditions.push({ step, after: this.steps.length });
-      this.#key += `?${step}`;
+      this.#key = this.#key.and("keep").and(step);
     }
     this.outputs = outputs.map((output) => this.#visit(output));
     if (this.#faultCodes > 0) {
       this.faults = DataBuffer.filled(this.#faultCodes * 4, 0xff);
       this.values.push(this.faults);
     }
-    this.key = `${this.#key}>${listed(this.outputs)}`;
+    this.key = this.#key.and("outputs").andAll(this.outputs);
   }
 
   /** How many tiles of 32 rows a SIMD group should have in flight: `TILES` in GPU forms. */
@@ -131,7 +124,7 @@ export class RowProgram implements Generated {
     if (number >= MOST_STEPS) {
       throw new BroadheadError("capacity", `An expression can have ${MOST_STEPS} parts. Compute some of them first.`);
     }
-    this.#key += `;${node.kind} ${ctype} ${listed(args)}`;
+    this.#key = this.#key.and(node.kind).and(ctype).andAll(args);
     const faultBase = this.#faultCodes;
     const { accessor, nullable, validWith, data } = this.#describe(node, args, number);
     this.steps.push({ node, ctype, args, faultBase, accessor, nullable, validWith, data });
@@ -148,7 +141,7 @@ export class RowProgram implements Generated {
         const accessor = accessorOf(data);
         const allNull = data.type.id === "null";
         const nullable = allNull || nullsOf(data) !== undefined;
-        this.#key += allNull ? "null" : accessor.key;
+        this.#key = this.#key.and(allNull ? "null" : accessor.key);
         this.values.push(bitmapStart(nullsOf(data), data), data.offset % 8, ...accessor.values);
         if (node.kind === "column") return { accessor, data, nullable, validWith: [own] };
         this.values.push(data.length);
@@ -156,7 +149,8 @@ export class RowProgram implements Generated {
       }
       case "scalar": {
         const valid = firstIsValid(node.data);
-        this.values.push(valid ? 0xffffffff : 0, ...wordsOf(node.data));
+        this.values.push(valid ? 0xffffffff : 0);
+        pushWords(node.data, this.values);
         return { data: node.data, nullable: !valid, validWith: [own] };
       }
       case "parameter":
@@ -175,7 +169,12 @@ export class RowProgram implements Generated {
   #describeCall({ op }: Applied, args: number[]): Pick<Step, "nullable" | "validWith"> {
     const faults = op.faults?.length ?? 0;
     this.#faultCodes += faults;
-    this.#key += ` ${op.name}<${op.templates ? listed(op.templates) : ""}>${op.nulls ?? ""}${faults}${op.guarded ? "g" : ""}`;
+    this.#key = this.#key
+      .and(op.name)
+      .andAll(op.templates ?? [])
+      .and(op.nulls)
+      .and(faults)
+      .and(!op.guarded);
     if (op.nulls === "absorb") return { nullable: false, validWith: [] };
     let nullable = op.nulls === "make";
     let validWith: number[] | undefined = op.nulls ? undefined : [];

@@ -3,7 +3,7 @@
 import { fromValues, inferType } from "../arrow/build.js";
 import { type ChunkedData, type Datum, isScalar, isTable, oneChunk, type ScalarData } from "../arrow/data.js";
 import { isRecord } from "../arrow/infer.js";
-import { type PlainId, types } from "../arrow/type.js";
+import { type DataType, type PlainId, types } from "../arrow/type.js";
 import { toValues } from "../arrow/values.js";
 import { buffersIn } from "../device/buffer.js";
 import { BroadheadError } from "../errors.js";
@@ -78,7 +78,8 @@ export function callValues(name: string, args: readonly unknown[], options?: Giv
   const typed = args.map(
     (arg, i) => handleData(arg) ?? (isColumnLike(arg) ? arrayArgument(arg, declaration, i) : undefined),
   );
-  const others = typed.flatMap((datum) => (datum && !isTable(datum) ? [datum.type] : []));
+  const others: DataType[] = [];
+  for (const datum of typed) if (datum && !isTable(datum)) others.push(datum.type);
   const data = typed.map((datum, i) => datum ?? literalScalar(args[i], others));
   return traced(() => callDeclared(declaration, data, withData(options)));
 }

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { DataBuffer } from "#src/device/buffer.js";
 import { counters } from "#src/device/counters.js";
 import { onDevice } from "#src/device/current.js";
+import { Key } from "#src/device/key.js";
 import { Shader } from "#src/device/shader.js";
 import { testDevice } from "../support/devices.js";
 import { openEmulator } from "../support/emulator/device.js";
@@ -101,7 +102,8 @@ test("its memory is apart from the host's: a buffer is uploaded once, and downlo
 
 test("strict mode refuses what Metal lacks", () => {
   const compile = (code) => () => {
-    const generated = { key: code, values: [], source: () => ({ includes: [], types: "", members: [], code }) };
+    const source = () => ({ includes: [], types: "", members: [], code });
+    const generated = { key: Key.EMPTY.and(code), values: [], source };
     onDevice(testDevice("emulator"), () => new Shader("../test/metal/shaders/limits", {}, generated));
   };
   compile("struct Shared { uint words[8192]; };")();

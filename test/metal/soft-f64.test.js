@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { DataBuffer, scoped } from "#src/device/buffer.js";
 import { onDevice } from "#src/device/current.js";
+import { Key } from "#src/device/key.js";
 import { preludeOf } from "#src/device/module.js";
 import { Shader } from "#src/device/shader.js";
 import { shaderFile } from "#src/device/shader-file.js";
@@ -44,7 +45,7 @@ inline ulong operate(uint operation, ulong bits, ulong y_bits, ulong z_bits) {
   }
   return 0;
 }`;
-const generated = { key: "", values: [], source: () => ({ includes: [], types: "", members: [], code }) };
+const generated = { key: Key.EMPTY, values: [], source: () => ({ includes: [], types: "", members: [], code }) };
 
 const inputs = { x: DataBuffer.allocate(ROWS * 8), y: DataBuffer.allocate(ROWS * 8), z: DataBuffer.allocate(ROWS * 8) };
 new Shader("../test/metal/shaders/float64_inputs").run("generate", ROWS, { ...inputs, seed: SEED * 2 ** 32 });
