@@ -24,7 +24,7 @@ inline bool beats(constant Args& a, Value1 x, Value1 y) { return is_less(a.large
 
 inline void offer(constant Args& a, Row row, uint i) {
   device atomic_uint* best = a.best + row.v0;
-  for (uint held = load_word(best); held == NO_ROW || beats(a, row.v1, row_at(a, held).v1);) {
+  for (uint held = peek_word(best); held == NO_ROW || beats(a, row.v1, row_at(a, held).v1);) {
     const uint found = compare_swap(best, held, i);
     if (found == held) return;
     held = found;

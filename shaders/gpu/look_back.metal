@@ -18,6 +18,8 @@ struct Args {
 typedef Restarting<Fold, SEGMENTED> Scan;
 typedef Scan::State State;
 
+enum : uint { SIMD_ROWS = LANES * THREAD_ROWS, FEW_ROWS = THREAD_ROWS / 3 };
+
 struct Block {
   // Values arrive and results leave through here, so that loads and stores coalesce. THREAD_ROWS is odd, which keeps
   // threads in different banks.
@@ -77,15 +79,31 @@ inline Index row_of(constant Args& a, Index i) { return a.reversed ? a.rows - 1 
 // The kth row of the block that this thread loads and stores. It belongs to a thread of the same SIMD group.
 inline uint coalesced(Thread t, uint k) { return (t.simd * THREAD_ROWS + k) * LANES + t.lane; }
 
+// Whether the addresses of a thread's rows differ by constants. Otherwise it takes few at a time, since their registers
+// would halve the number of threadgroups that run at once.
+inline bool is_plain(constant Args& a, uint count) { return !a.reversed && count == SIMDS * SIMD_ROWS; }
+
+inline void stage_row(Thread t, uint k, Row row, threadgroup Block& block) {
+  block.staged[coalesced(t, k)] = or_neutral<Fold>(row.v0, row.k0);
+  const uint word = SEGMENTED ? lanes_where(row.v1) : 0;
+  if (SEGMENTED && t.lane == 0) block.restarts[t.simd * THREAD_ROWS + k] = word;
+}
+
 // Returns a bit for each of the thread's own rows at which the scan restarts.
 inline uint stage_rows(constant Args& a, Thread t, Index base, uint count, threadgroup Block& block) {
-  Row rows[THREAD_ROWS];
-  // Rows past the end repeat the last, and come after every result that is stored or used.
-  UNROLL for (uint k = 0; k < THREAD_ROWS; k++) rows[k] = row_at(a, row_of(a, base + min(coalesced(t, k), count - 1)));
-  UNROLL for (uint k = 0; k < THREAD_ROWS; k++) {
-    block.staged[coalesced(t, k)] = or_neutral<Fold>(rows[k].v0, rows[k].k0);
-    const uint word = SEGMENTED ? lanes_where(rows[k].v1) : 0;
-    if (SEGMENTED && t.lane == 0) block.restarts[t.simd * THREAD_ROWS + k] = word;
+  if (is_plain(a, count)) {
+    Row rows[THREAD_ROWS];
+    UNROLL for (uint k = 0; k < THREAD_ROWS; k++) rows[k] = row_of_lane(a, base + t.simd * SIMD_ROWS, k, t.lane);
+    UNROLL for (uint k = 0; k < THREAD_ROWS; k++) stage_row(t, k, rows[k], block);
+  } else {
+    // Rows past the end repeat the last, and come after every result that is stored or used.
+    for (uint first = 0; first < THREAD_ROWS; first += FEW_ROWS) {
+      Row rows[FEW_ROWS];
+      UNROLL for (uint k = 0; k < FEW_ROWS; k++) {
+        rows[k] = row_at(a, row_of(a, base + min(coalesced(t, first + k), count - 1)));
+      }
+      UNROLL for (uint k = 0; k < FEW_ROWS; k++) stage_row(t, first + k, rows[k], block);
+    }
   }
   lanes_barrier();
   if (!SEGMENTED) return 0;
@@ -133,8 +151,13 @@ PER_THREAD scan_blocks(constant Args& a, Thread t, threadgroup Block& block) {
     own[k] = Fold::result(state.inner);
   }
   lanes_barrier();
-  UNROLL for (uint k = 0; k < THREAD_ROWS; k++) {
-    const uint j = coalesced(t, k);
-    if (j < count) a.results[row_of(a, base + j)] = convert<Stored>(Value0(block.staged[j]));
+  if (is_plain(a, count)) {
+    device Stored* results = a.results + (base + coalesced(t, 0));
+    UNROLL for (uint k = 0; k < THREAD_ROWS; k++) results[k * LANES] =
+        convert<Stored>(Value0(block.staged[coalesced(t, k)]));
+    return;
+  }
+  for (uint j = coalesced(t, 0); j < min(count, (t.simd + 1) * SIMD_ROWS); j += LANES) {
+    a.results[row_of(a, base + j)] = convert<Stored>(Value0(block.staged[j]));
   }
 }

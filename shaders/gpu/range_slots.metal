@@ -9,5 +9,5 @@ struct Args {
 PER_ITEM enter_rows(constant Args& a, Index i) {
   const Row row = row_at(a, i);
   if (!row.keep || row.v0 - a.first_slot >= a.slots) return;
-  if (i < load_word(a.entries + row.v0)) fetch_min(a.entries + row.v0, i);
+  if (i < peek_word(a.entries + row.v0)) fetch_min(a.entries + row.v0, i);
 }

@@ -26,6 +26,12 @@ inline Thread thread_at(uint group, uint groups, uint local) {
   return Thread{group, groups, local, local / LANES, local % LANES};
 }
 
+// What the word holds, or held earlier in the launch: a GPU may answer from its nearest cache, where `load_word` makes
+// all threads queue at one address. An atomic change by this thread is always seen.
+#ifndef HAS_PEEK_WORD
+inline uint peek_word(device const atomic_uint* at) { return load_word(at); }
+#endif
+
 // One buffer of a list that is passed as a single argument.
 struct Piece {
   device const uchar* data;

@@ -19,6 +19,12 @@ inline ulong mulhi(ulong x, ulong y) { return __umul64hi(x, y); }
 inline long mulhi(long x, long y) { return __mul64hi(x, y); }
 
 inline uint load_word(const atomic_uint* at) { return *static_cast<const volatile uint*>(&at->word); }
+#define HAS_PEEK_WORD
+inline uint peek_word(const atomic_uint* at) {
+  uint word;
+  asm volatile("ld.relaxed.cta.u32 %0, [%1];" : "=r"(word) : "l"(at));
+  return word;
+}
 inline void store_word(atomic_uint* at, uint x) { *static_cast<volatile uint*>(&at->word) = x; }
 inline uint fetch_add(atomic_uint* at, uint x) { return atomicAdd(&at->word, x); }
 inline uint fetch_or(atomic_uint* at, uint x) { return atomicOr(&at->word, x); }

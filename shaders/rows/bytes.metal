@@ -6,7 +6,10 @@
 inline ulong load_some(device const uchar* at, uint count) {
 #ifdef HAS_BYTE_MASKS
   return load_first<TwoWords>(at, count)[0];
+#elif defined(LOADS_WHOLE_WORDS)
+  return count ? load_from_words<ulong>(at, count) & ~0ul >> (64 - 8 * count) : 0;
 #else
+  if (count == 8) return load_eight(at);
   if (count >= 4) return load_four(at) | ulong(load_four(at + count - 4)) << (count - 4) * 8;
   if (count == 0) return 0;
   return at[0] | uint(at[count / 2]) << count / 2 * 8 | uint(at[count - 1]) << (count - 1) * 8;

@@ -1,6 +1,6 @@
 // Values as keys. All NaNs are one key, and so are the two zeros.
 
-#include "rows/values.metal"
+#include "rows/bytes.metal"
 
 template <typename T>
 inline ulong key_word(T x) {
@@ -58,12 +58,14 @@ inline ulong key_bytes_at(device const uchar* at) {
 }
 
 // The first and the last 8 bytes, which with the size tell apart all strings of up to 16. They overlap in a shorter
-// one, so that sizes from 4 up take the same branch. With byte masks, such a string is padded with zeros instead.
+// one, so that sizes from 4 up take the same branch. Where loads can be masked, it is padded with zeros instead.
 inline Wide<2> ends_of(Bytes x) {
 #ifdef HAS_BYTE_MASKS
   if (x.size > 16) return Wide<2>{{key_bytes_at<ulong>(x.data), key_bytes_at<ulong>(x.data + (x.size - 8))}};
   const TwoWords all = load_first<TwoWords>(x.data, x.size);
   return Wide<2>{{all[0], all[1]}};
+#elif defined(LOADS_WHOLE_WORDS)
+  return Wide<2>{{load_some(x.data, min(x.size, 8u)), x.size > 8 ? load_eight(x.data + (x.size - 8)) : 0}};
 #else
   if (x.size < 4)
     return Wide<2>{{x.size ? ulong(x.data[0] | x.data[x.size / 2] << 8 | x.data[x.size - 1] << 16) : 0, 0}};

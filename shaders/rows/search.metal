@@ -51,8 +51,8 @@ inline TextMatch find_literal(Bytes s, Bytes pattern, uint from) {
   const ulong last = ulong(EACH_BYTE) * pattern.data[reach];
   for (uint left = s.size - reach - from; left > 0;) {
     const uint count = min(left, 8u);
-    const ulong starts = count == 8 ? load_eight(s.data + from) : load_tail(Bytes{s.data + from, count});
-    const ulong ends = count == 8 ? load_eight(s.data + from + reach) : load_tail(Bytes{s.data + from + reach, count});
+    const ulong starts = load_some(s.data + from, count);
+    const ulong ends = load_some(s.data + from + reach, count);
     const ulong differs = (starts ^ first) | (ends ^ last);
     for (ulong hits = (differs - ulong(EACH_BYTE)) & ~differs & ulong(HIGH_BITS) >> (64 - 8 * count); hits;
          hits &= hits - 1) {

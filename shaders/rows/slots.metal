@@ -35,7 +35,8 @@ template <typename Args, typename Key>
 inline uint enter_row(constant Args& a, Key key, ulong hash, uint row) {
   const uint own = (uint(hash) & ~a.row_mask) | row;
   for (uint slot = home_slot(hash, a.slots), probes = 1;; slot = next_slot(slot, a.slots), probes++) {
-    uint entry = load_word(a.entries + slot);
+    // A slot's key never changes, so any of its rows will do.
+    uint entry = peek_word(a.entries + slot);
     if (entry == NO_ROW) entry = compare_swap(a.entries + slot, NO_ROW, own);
     if (entry == NO_ROW) return slot;
     if (may_hold(entry, hash, a.row_mask) && same_key(key, row_at(a, entry & a.row_mask).v0)) {

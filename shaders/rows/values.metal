@@ -42,12 +42,27 @@ struct Range {
   ulong size;
 };
 
+#ifdef LOADS_WHOLE_WORDS
+// From one byte to a word of them, by way of the one or two aligned words that hold them. The rest of the result is
+// arbitrary. Those words may pass a buffer's end, but never its page's.
+template <typename Word>
+inline Word load_from_words(device const uchar* at, uint count) {
+  const uint skipped = uint(reinterpret_cast<ulong>(at)) % sizeof(Word);
+  device const Word* words = reinterpret_cast<device const Word*>(at - skipped);
+  const Word high = skipped + count > sizeof(Word) ? words[1] : 0;
+  return words[0] >> 8 * skipped | high << 1 << (8 * (uint(sizeof(Word)) - skipped) - 1);
+}
+
+inline uint load_four(device const uchar* at) { return load_from_words<uint>(at, 4); }
+inline ulong load_eight(device const uchar* at) { return load_from_words<ulong>(at, 8); }
+#else
 // These read byte by byte, so they need no alignment and never pass a buffer's end. CPU compilers merge the loads.
 inline uint load_four(device const uchar* at) {
   return uint(at[0]) | uint(at[1]) << 8 | uint(at[2]) << 16 | uint(at[3]) << 24;
 }
 
 inline ulong load_eight(device const uchar* at) { return ulong(load_four(at)) | ulong(load_four(at + 4)) << 32; }
+#endif
 
 // A word with its low `count` bits set, for 1 to 32.
 inline uint low_bits(uint count) { return ~0u >> (32 - count); }

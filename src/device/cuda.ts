@@ -72,7 +72,11 @@ function entryPoint({ symbol, callee, args, per, shared }: Entry): string {
 }
 
 export const cudaDialect: Dialect = {
-  prelude: '#define HAS_ATOMIC64 1\n#include "prelude/cuda.metal"\n#include "prelude/hard_f64.metal"\n',
+  prelude: `#define HAS_ATOMIC64 1
+#define LOADS_WHOLE_WORDS
+#include "prelude/cuda.metal"
+#include "prelude/hard_f64.metal"
+`,
   entryPoint,
 };
 

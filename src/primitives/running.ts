@@ -7,7 +7,7 @@ import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { GROUP_SIZE } from "../device/device.js";
 import type { ModuleOptions } from "../device/module.js";
-import { formOf, Shader } from "../device/shader.js";
+import { type Arguments, formOf, Shader } from "../device/shader.js";
 import { converted } from "./basic-ops.js";
 import { ctypeOf } from "./ctype.js";
 import { apply, column, parameter, position, type RowExpr, word } from "./row-expr.js";
@@ -31,6 +31,9 @@ const STATE_BYTES = 24;
 /** Of gpu/look_back.metal. */
 const THREAD_ROWS = 15;
 const POST_BYTES = 16;
+
+/** Of gpu/rolling.metal, which takes 19 bytes of threadgroup memory for each. */
+const STAGED_ROWS = 6 * GROUP_SIZE;
 
 /** Of cpu/rolling_extremes.metal, whose two copies of a block and a window must fit the first-level cache. */
 const DOUBLING = { LONGEST_WINDOW: 1024, BLOCK_ROWS: 1024 };
@@ -93,16 +96,19 @@ export function rolled(op: RunningOp, value: RowExpr, rows: number, { length, re
   const [fold, type] = runningFold(op, value.type);
   const program = new RowProgram({ length }, [converted(value, type), restarts ?? parameter(false, types.bool)]);
   const window = Math.max(1, Math.min(rows, length));
-  const doubles =
-    currentDevice().form === "cpu" && (op === "min" || op === "max") && !restarts && window <= DOUBLING.LONGEST_WINDOW;
+  const { form } = currentDevice();
+  const doubles = form === "cpu" && (op === "min" || op === "max") && !restarts && window <= DOUBLING.LONGEST_WINDOW;
   const aliases = { Fold: fold, Stored: ctypeOf(type) };
-  const shader = doubles
-    ? new Shader("cpu/rolling_extremes", { types: aliases, constants: DOUBLING }, program)
-    : new Shader("common/rolling", { types: aliases }, program);
   const totals = DataBuffer.allocate(length * 8);
   const counts = doubles && !program.output(0).nullable ? undefined : DataBuffer.allocate(length * 4);
-  const block = doubles ? DOUBLING.BLOCK_ROWS : window;
-  shader.run("roll", Math.ceil(length / block), { totals, counts, window, rows: length }, block);
+  const roll = (name: string, constants: ModuleOptions["constants"], block: number, more?: Arguments): void => {
+    const args = { totals, counts, window, rows: length, ...more };
+    new Shader(name, { types: aliases, constants }, program).run("roll", Math.ceil(length / block), args, block);
+  };
+  const span = (Math.floor(STAGED_ROWS / window) - 1) * window;
+  if (doubles) roll("cpu/rolling_extremes", DOUBLING, DOUBLING.BLOCK_ROWS);
+  else if (form === "gpu" && span > 0) roll("gpu/rolling", { STAGED_ROWS }, span, { span });
+  else roll("common/rolling", {}, window);
   const counted = counts
     ? column(arrayData(types.uint32, length, [counts]))
     : apply({ name: "op_rows_in_window", shader: "running" }, [position, word(window)], types.uint32);

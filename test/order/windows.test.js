@@ -53,6 +53,10 @@ const WINDOWS = [
     col("x").rollingSum(4, { minPeriods: 0 }),
     (values) => values.map((_, i) => total(values.slice(Math.max(0, i - 3), i + 1))),
   ],
+  [
+    col("x").rollingSum(150, { minPeriods: 0 }),
+    (values) => values.map((_, i) => total(values.slice(Math.max(0, i - 149), i + 1))),
+  ],
   [col("x").median(), (values) => Array(values.length).fill(median(values))],
 ];
 
@@ -153,9 +157,9 @@ test("a rolling sum recovers once a NaN, an infinity or a huge value has left it
   assert.equal(sums.filter((sum) => sum === 250).length, values.length - 1010 - 2000);
 });
 
-test("rolling extremes are right across blocks, for windows short and long", () => {
+testOnDevices("rolling extremes are right across blocks, for windows short and long", () => {
   const plain = x.map((value) => value ?? Number.NaN);
-  for (const window of [1, 2, 33, 64, 1023, 1024, 1025]) {
+  for (const window of [1, 2, 33, 64, 768, 769, 1023, 1024, 1025]) {
     for (const values of [x, plain]) {
       const minPeriods = Math.ceil(window * 0.9);
       const expected = values.slice(0, 2500).map((_, row) => {

@@ -50,6 +50,20 @@ testOnDevices("invalid UTF-8 raises, and a character does not run on into the ne
   ]);
 });
 
+testOnDevices("a character changes its case, or is found invalid, wherever it lies in a word", () => {
+  for (let place = 0; place < 10; place++) {
+    const before = "x".repeat(place);
+    const texts = ["skipped", `${before}é𐐨ⓐⓑ`, "", `𐐩ü${before}я`];
+    const upper = bh.array(texts).slice(1).utf8Upper();
+    assert.deepEqual(upper.toArray(), [`${before.toUpperCase()}É𐐀ⒶⒷ`, "", `𐐁Ü${before.toUpperCase()}Я`]);
+    assert.deepEqual(upper.utf8Lower().toArray(), texts.slice(1));
+    // One byte too many, or too few before a letter or the end.
+    for (const bad of ["c3a980", "f09090a880", "8080808080", "e29361", "f09090"]) {
+      assert.throws(() => unchecked(`${"78".repeat(place)}${bad}`).utf8Upper(), /Invalid UTF8/, `${bad} at ${place}`);
+    }
+  }
+});
+
 testOnDevices("a result past 2 GB names the large type", () => {
   const texts = bh.array(["ab", "cd", "ef", "gh", "ij"]);
   const tooLarge = (type) => ({ kind: "capacity", message: new RegExp(`Cast the input to large_${type}`) });

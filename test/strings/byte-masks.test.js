@@ -31,8 +31,11 @@ function digestWith(flags) {
   return execFileSync(process.execPath, ["--input-type=module"], { cwd: root, env, input: SCRIPT, encoding: "utf8" });
 }
 
-test("the CPU gives the same results without AVX-512", { skip: process.arch !== "x64" && "not an x86" }, () => {
+test("the CPU gives the same results without AVX-512, and with CUDA's way of loading bytes", {
+  skip: process.arch !== "x64" && "not an x86",
+}, () => {
   const expected = digestWith();
   assert.match(expected, /^[0-9a-f]{64}\n$/);
   assert.equal(digestWith("-mno-avx512f"), expected);
+  assert.equal(digestWith("-mno-avx512f -DLOADS_WHOLE_WORDS"), expected);
 });
