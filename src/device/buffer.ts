@@ -4,13 +4,18 @@ import { currentDevice } from "./current.js";
 import type { Device, Memory } from "./device.js";
 import { HOST_CAPACITY } from "./host-limit.js";
 import { HostMemory } from "./host-memory.js";
-import { noteLoad, withRoom } from "./pressure.js";
+import { collectIfDue, noteLoad, withRoom } from "./pressure.js";
 import { SMALLEST_TRACKED, track, untrack } from "./residents.js";
 import { roomFor } from "./small.js";
 
 /** The buffers made by the innermost running `scoped` call. */
 let scope: DataBuffer[] | undefined;
 let uses = 0;
+
+function noteTaken(size: number, capacity: number): void {
+  if (!scope) collectIfDue();
+  noteLoad(size, capacity);
+}
 
 /** `%` on a number past 32 bits is a call into the C library. */
 const isAligned = ({ address }: Memory, alignment: number): boolean => (address & (alignment - 1)) === 0;
@@ -42,7 +47,7 @@ export class DataBuffer {
   /** Uninitialised memory on the current device. */
   static allocate(size: number): DataBuffer {
     const device = currentDevice();
-    noteLoad(size, device.capacity);
+    noteTaken(size, device.capacity);
     const memory = withRoom(() => device.allocate(size));
     return DataBuffer.onDevice(device, memory);
   }
@@ -57,7 +62,7 @@ export class DataBuffer {
 
   /** Takes over the share. */
   static onHost(memory: HostMemory): DataBuffer {
-    noteLoad(memory.size, HOST_CAPACITY);
+    noteTaken(memory.size, HOST_CAPACITY);
     const buffer = new DataBuffer(memory.size);
     buffer.#host = memory;
     return buffer;
@@ -113,7 +118,7 @@ export class DataBuffer {
     if (this.#constant) this.#host = HostMemory.wrap(this.#constant);
     else {
       const [device, resident] = this.#held();
-      if (!device.unified) noteLoad(this.size, HOST_CAPACITY);
+      if (!device.unified) noteTaken(this.size, HOST_CAPACITY);
       this.#host = withRoom(() => device.detach(resident));
     }
     return this.#host;
@@ -148,7 +153,7 @@ export class DataBuffer {
     let host = this.host();
     // Arrow allows any address, but kernels load whole values.
     if (device.unified && !isAligned(host, alignment)) host = this.relocate();
-    if (!device.unified) noteLoad(this.size, device.capacity);
+    if (!device.unified) noteTaken(this.size, device.capacity);
     const memory = withRoom(() => device.attach(host));
     // A misaligned wrapping is left to the collector too, since the launch being prepared may already use it.
     if (this.#device === device) this.#resident = undefined;
@@ -271,6 +276,7 @@ export function buffersIn(value: unknown): Set<DataBuffer> {
 /** Runs `work`, then frees the buffers it made, except those that are retained or that its result reaches. */
 export function scoped<T>(work: () => T): T {
   const outer = scope;
+  if (!outer) collectIfDue();
   const made: DataBuffer[] = [];
   let result: T | undefined;
   scope = made;

@@ -24,8 +24,12 @@ export function collectGarbage(): void {
 
 /** Notes that `size` bytes of a memory of `capacity` now hang on a handle, or no longer do if negative. */
 export function noteLoad(size: number, capacity: number): void {
-  if (size > 0 && load > LOAD_BETWEEN_COLLECTIONS) collectGarbage();
   load = Math.max(0, load + size / capacity);
+}
+
+/** Call it between operations. Within one, the load is scratch and results, which no collection would free. */
+export function collectIfDue(): void {
+  if (load > LOAD_BETWEEN_COLLECTIONS) collectGarbage();
 }
 
 /** Runs `allocate` again after a collection if memory is short. */

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { GCProfiler } from "node:v8";
 import * as bh from "broadhead";
 import { col } from "broadhead";
+import { DataBuffer, scoped } from "#src/device/buffer.js";
 import { HOST_CAPACITY } from "#src/device/host-limit.js";
 import { collectGarbage } from "#src/device/pressure.js";
 import { testOnDevices } from "../support/engine.js";
@@ -75,6 +77,23 @@ test("a loop that never yields or disposes still has its columns freed", () => {
     peak = Math.max(peak, bh.stats().liveBytes - before);
   }
   assert.ok(peak < HOST_CAPACITY / 32 + 100_000_000, `${peak} bytes were live at once`);
+});
+
+test("an operation's own scratch starts no collection", () => {
+  const large = Math.ceil(HOST_CAPACITY / 30);
+  const collectionsIn = (work) => {
+    collectGarbage();
+    const profiler = new GCProfiler();
+    profiler.start();
+    work();
+    return profiler.stop().statistics.filter(({ gcType }) => gcType === "MarkSweepCompact").length;
+  };
+  const allocate = () => void [large, 8].map(DataBuffer.allocate);
+  assert.equal(
+    collectionsIn(() => [1, 2].map(() => scoped(allocate))),
+    0,
+  );
+  assert.equal(collectionsIn(allocate), 1);
 });
 
 test("a typed array is copied, so changing it changes no column", () => {
