@@ -71,7 +71,7 @@ async function startPeers(settings) {
   );
 }
 
-/** Runs each case on a few rows, which compiles its kernels and its JavaScript. Returns why those that cannot run failed. */
+/** Runs each case on a few rows, which compiles most of its kernels. Returns why those that cannot run failed. */
 async function rehearse(chosen, peers, devices) {
   const failures = new Map();
   const runs = [];
@@ -87,7 +87,6 @@ async function rehearse(chosen, peers, devices) {
       failures.set(name, error.message);
     }
   });
-  for (const { name, run, tables, device } of runs) if (!failures.has(name)) warmUp(run, tables, device);
   return failures;
 }
 
@@ -114,8 +113,11 @@ async function* runCase(each, rows, later, { peers, devices, seconds, broken }) 
       const checked = checkRows === rows ? result : runOnce(run, await load(checkRows), device).result;
       return peers.check(JSON.stringify(spec), checkRows, checked);
     };
+    // The router would send so few rows to the CPU, so it is told where the case ran.
+    const warm = async (ranOn) =>
+      warmUp(run, await load(REHEARSAL_ROWS), ranOn.includes("cpu") ? cpuDevice() : gpuDevice(), seconds / 2);
     try {
-      const { difference, ...measured } = await measure(run, () => load(rows), device, seconds, check);
+      const { difference, ...measured } = await measure(run, { load: () => load(rows), warm, check }, device, seconds);
       yield difference ? { ...row, failure: `The result differs from ${difference}` } : { ...row, ...measured };
     } catch (error) {
       yield { ...row, failure: error.message };

@@ -8,7 +8,6 @@ import { columnData } from "#src/table/column.js";
 import { tableData } from "#src/table/table.js";
 
 const SLOW_MS = 1000;
-const WARM_UP_MS = 100;
 const COPY_BYTES = 400e6;
 
 /** The median of as many runs as fit in `seconds`, and of three at least unless they are slow. */
@@ -41,9 +40,9 @@ function timeOnce(query, tables, device) {
   return ms;
 }
 
-/** V8 optimises a function after some hundreds of calls. Without this, the first cases would pay for the later ones. */
-export function warmUp(query, tables, device) {
-  const end = performance.now() + WARM_UP_MS;
+/** V8 optimises a function after some hundreds of calls, and undoes that when another case takes a new path. */
+export function warmUp(query, tables, device, seconds) {
+  const end = performance.now() + seconds * 1000;
   while (performance.now() < end) timeOnce(query, tables, device);
 }
 
@@ -75,9 +74,9 @@ function inspect(query, tables, device) {
 
 /**
  * `load` gives new handles on the host's data. The first set compiles the kernels and gives the result, which `check`
- * sees. The second gives the first-touch time, and then the time on resident columns.
+ * sees. The second gives the first-touch time, and then, after `warm`, the time on resident columns.
  */
-export async function measure(query, load, device, seconds, check) {
+export async function measure(query, { load, warm, check }, device, seconds) {
   let tables = await load();
   const { result } = runOnce(query, tables, device);
   const difference = await check(result);
@@ -88,8 +87,13 @@ export async function measure(query, load, device, seconds, check) {
   const before = stats();
   const { kernels, scratchBytes } = inspect(query, tables, device);
   const after = stats();
+  const ranOn = Object.keys(after.launchesByDevice).filter(
+    (name) => after.launchesByDevice[name] !== before.launchesByDevice[name],
+  );
+  await warm(ranOn);
+  const warmed = stats();
   const ms = medianOf(() => timeOnce(query, tables, device), seconds);
-  const bytesUploadedAgain = stats().bytesUploaded - before.bytesUploaded;
+  const bytesUploadedAgain = stats().bytesUploaded - warmed.bytesUploaded + after.bytesUploaded - before.bytesUploaded;
   for (const table of tables) table.dispose();
   return {
     ms,
@@ -98,9 +102,7 @@ export async function measure(query, load, device, seconds, check) {
     bytesUploaded: before.bytesUploaded - untouched.bytesUploaded,
     bytesUploadedAgain,
     kernels,
-    ranOn: Object.keys(after.launchesByDevice).filter(
-      (name) => after.launchesByDevice[name] !== before.launchesByDevice[name],
-    ),
+    ranOn,
     difference,
   };
 }
