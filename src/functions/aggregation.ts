@@ -102,7 +102,9 @@ export class Groups {
   #simplified(given: Fold | CountFold): Fold | RowExpr {
     const { length, keep } = this.rows;
     let fold: Fold = given;
-    if ("counted" in given && length >= MANY_ROWS && isPlainKey(given.counted.type)) {
+    const whole = !this.grouping && !keep?.length;
+    // Of a whole column, a known count can save the launch that makes the result null.
+    if ("counted" in given && (whole || length >= MANY_ROWS) && isPlainKey(given.counted.type)) {
       const program = new RowProgram({ length }, [given.counted]);
       if (program.output(0).nullable || program.faults) return given;
       if (given.what === "null") return parameter(0);
@@ -110,6 +112,6 @@ export class Groups {
       if (given.what === "any" && this.grouping) return parameter(1);
       fold = countOfRows;
     }
-    return fold === countOfRows && !this.grouping && !keep?.length ? parameter(length) : fold;
+    return fold === countOfRows && whole ? parameter(length) : fold;
   }
 }

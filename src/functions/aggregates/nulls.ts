@@ -28,6 +28,7 @@ export const sumOf = (value: RowExpr): Fold => ({ op: "add", value });
 
 /** The result, or null where the count is below `least` or there are `nulls`. */
 export function ifEnough(result: RowExpr, count: RowExpr, least: number, nulls: RowExpr = parameter(0)): RowExpr {
+  if (count.kind === "parameter" && nulls.kind === "parameter" && count.value >= least && !nulls.value) return result;
   const op = { name: "op_if_enough", shader: "aggregates", nulls: "make" } as const;
   return apply(op, [result, count, parameter(least), nulls], result.type, result.ctype);
 }
