@@ -15,6 +15,11 @@ struct Args {
   uint rows;
 };
 
+#ifdef __CUDACC_RTC__
+// While some threadgroups look back, others must be loading.
+constexpr uint groups_at_once(const Args*) { return 4; }
+#endif
+
 typedef Restarting<Fold, SEGMENTED> Scan;
 typedef Scan::State State;
 

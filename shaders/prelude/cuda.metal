@@ -8,6 +8,12 @@
 
 typedef uint Index;
 
+// How many threadgroups should fit on a multiprocessor, which bounds a kernel's registers. A file may overload it.
+template <typename Args>
+constexpr uint groups_at_once(const Args*) {
+  return 2;
+}
+
 inline uint popcount(uint x) { return __popc(x); }
 inline ulong popcount(ulong x) { return __popcll(x); }
 inline uint clz(uint x) { return __clz(x); }

@@ -68,7 +68,8 @@ function entryPoint({ symbol, callee, args, per, shared }: Entry): string {
       : `${shared ? `__shared__ __align__(16) ${shared} shared;` : ""}
   ${callee}(a, thread_at(blockIdx.x, gridDim.x, threadIdx.x)${shared ? ", shared" : ""});`;
   // Without a number of groups to aim for, the compiler saves registers by keeping fewer loads in flight.
-  return `extern "C" __global__ __launch_bounds__(GROUP_SIZE, 2) void ${symbol}(const __grid_constant__ ${args} a) {\n  ${body}\n}`;
+  const bounds = `__launch_bounds__(GROUP_SIZE, groups_at_once(static_cast<const ${args}*>(nullptr)))`;
+  return `extern "C" __global__ ${bounds} void ${symbol}(const __grid_constant__ ${args} a) {\n  ${body}\n}`;
 }
 
 export const cudaDialect: Dialect = {
