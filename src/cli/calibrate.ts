@@ -26,20 +26,29 @@ const of =
 const PROBES: Readonly<Record<string, Probe>> = {
   multiply: of("multiply", "x x"),
   "multiply:bytes": of("match_substring", "text", { pattern: "12" }),
+  cast: of("cast", "key", { targetType: "float64" }),
   greater: of("greater", "x x"),
   ln: of("ln", "x"),
   sin: of("sin", "x"),
   year: of("year", "time"),
   strftime: of("strftime", "time"),
+  "strptime:bytes": of("strptime", "year", { format: "%Y", unit: "s" }),
+  assume_timezone: of("assume_timezone", "time", { timezone: "+01:00" }),
+  "match_substring_regex:bytes": of("match_substring_regex", "text", { pattern: "1.*2" }),
   "utf8_upper:bytes": of("utf8_upper", "text"),
   sum: of("sum", "x"),
   quantile: of("quantile", "x"),
   filter: of("filter", "x keep"),
   take: of("take", "x key"),
   cumulative_sum: of("cumulative_sum", "key"),
+  rolling_max: of("rolling_max", "x", { window: 100 }),
+  value_counts: of("value_counts", "key"),
   unique: of("unique", "key"),
   "unique:bytes": of("unique", "text"),
   array_sort_indices: of("array_sort_indices", "x"),
+  "array_sort_indices:bytes": of("array_sort_indices", "text"),
+  sort_indices: of("sort_indices", "x"),
+  rank: of("rank", "x"),
   agg: (data) => data.filter(col("keep")).agg(col("x").multiply(2).sum()),
   select: (data) => data.select(col("x").multiply(2)),
   groupBy: (data) => data.groupBy("key").agg(col("x").sum()),
@@ -47,16 +56,22 @@ const PROBES: Readonly<Record<string, Probe>> = {
   "top-k": (data) => data.select("x").sort("x").head(100),
   sort: (data) => data.select("x").sort("x"),
   join: (data) => data.select("key").join(data.slice(0, 1000).select("key").unique(), "key"),
+  "join:bytes": (data) => data.select("key", "text").join(data.slice(0, 1000).select("key").unique(), "key"),
 };
 
 /** Recorded for an operation that the GPU never won. */
 const NEVER = 2 ** 32;
+const TIMING_MS = 30;
 
 function sample(rows: number): Table {
   const x = Float64Array.from({ length: rows }, (_, row) => (Math.imul(row + 1, 0x9e3779b1) >>> 0) / 2 ** 32);
   const scaled = (by: number) => col("x").multiply(by).floor().cast("int64");
   const columns = { key: scaled(1000), keep: col("x").less(0.5), text: scaled(1e4).cast("string") };
-  const data = table({ x }).withColumns({ ...columns, time: scaled(1e9).cast("timestamp[s]") });
+  const data = table({ x }).withColumns({
+    ...columns,
+    time: scaled(1e9).cast("timestamp[s]"),
+    year: scaled(1000).add(1000).cast("string"),
+  });
   pinDevice(cpuDevice(), () => tableData(data));
   return data;
 }
@@ -72,6 +87,14 @@ function runOnce(probe: Probe, data: Table, device: Device): number {
     if (result instanceof Table || result instanceof Column) result.dispose();
     return time;
   });
+}
+
+/** The median of the runs that fit in the time, which is long enough for V8 to optimise what they share. */
+function timeOf(probe: Probe, data: Table, device: Device): number {
+  const times: number[] = [];
+  const end = performance.now() + TIMING_MS;
+  while (times.length < 9 || performance.now() < end) times.push(runOnce(probe, data, device));
+  return times.sort((a, b) => a - b)[times.length >> 1];
 }
 
 /** Where the GPU's share of the CPU's time falls through 1 for good, between the sizes on either side. */
@@ -101,17 +124,15 @@ export function run(args: string[]): void {
     sizes.push(rows);
     const pairs = open.flatMap(([key]) => devices.map((device) => [PROBES[key], device] as const));
     eachCompiledTogether(pairs, ([probe, device]) => runOnce(probe, data, device));
-    for (const [key, found] of open) {
-      const median = (device: Device): number =>
-        Array.from({ length: 15 }, () => runOnce(PROBES[key], data, device)).sort((a, b) => a - b)[7];
-      found.push(median(gpu) / median(cpuDevice()));
-    }
+    if (sizes.length === 1) for (const [probe, device] of pairs) timeOf(probe, data, device);
+    for (const [key, found] of open)
+      found.push(timeOf(PROBES[key], data, gpu) / timeOf(PROBES[key], data, cpuDevice()));
     data.dispose();
   }
   const crossovers = Object.fromEntries([...ratios].map(([key, found]) => [key, crossoverOf(sizes, found)]));
   saveCalibration(gpu.description, crossovers);
   console.log(`Rows from which ${gpu.description} is faster than ${cpuDevice().description}:`);
   for (const [key, rows] of Object.entries(crossovers))
-    console.log(`  ${key.padEnd(20)}${rows === NEVER ? "never" : rows}`);
+    console.log(`  ${key.padEnd(30)}${rows === NEVER ? "never" : rows}`);
   console.log(`Saved in ${calibrationFile()}.`);
 }
