@@ -71,8 +71,8 @@ async function startPeers(settings) {
   );
 }
 
-/** Runs each case on a few rows, which compiles most of its kernels. Returns why those that cannot run failed. */
-async function rehearse(chosen, peers, devices) {
+/** Runs each case on a few rows, which compiles its kernels and its JavaScript. Returns why those that cannot run failed. */
+async function rehearse(chosen, peers, devices, seconds) {
   const failures = new Map();
   const runs = [];
   for (const each of chosen) {
@@ -87,6 +87,7 @@ async function rehearse(chosen, peers, devices) {
       failures.set(name, error.message);
     }
   });
+  for (const { name, run, tables, device } of runs) if (!failures.has(name)) warmUp(run, tables, device, seconds / 2);
   return failures;
 }
 
@@ -158,7 +159,7 @@ async function runAll(asked, chosen, folder) {
     results: [],
   };
   for (const [name, why] of Object.entries(report.absent)) console.error(`Running without ${name}: ${why}`);
-  const broken = await rehearse(chosen, peers, devices);
+  const broken = await rehearse(chosen, peers, devices, seconds);
   for (const rows of sizes) {
     for (const [i, each] of chosen.entries()) {
       const later = chosen.slice(i + 1).flatMap(({ tables }) => tables.flat());
