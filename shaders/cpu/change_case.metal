@@ -17,18 +17,19 @@ struct Args {
 
 // Changes the ASCII letters of some bytes from `at` on. Returns how many it took, and a bit for each that is not ASCII.
 inline uint change_ascii(Bytes s, uint at, device uchar* changed, uint first_letter, thread uint& others) {
-#ifdef HAS_BYTE_MASKS
-  const uint count = min(s.size - at, 32u);
-  const ByteVector bytes = load_first<ByteVector>(s.data + at, count);
-  store_first(changed + at, bytes ^ (ByteVector(bytes - uchar(first_letter) < 26) & 32), count);
-  others = equal_bytes(bytes & 0x80, ByteVector{} + 0x80);
-#else
+#ifdef HAS_BYTE_VECTORS
+  if (s.size - at >= 32) {
+    const ByteVector bytes = *(const ByteVector*)(s.data + at);
+    *(ByteVector*)(changed + at) = bytes ^ (ByteVector(bytes - uchar(first_letter) < 26) & 32);
+    others = equal_bytes(bytes & 0x80, ByteVector{} + 0x80);
+    return 32;
+  }
+#endif
   const uint count = min(s.size - at, 8u);
   const ulong word = text::word_at(s, at);
   Writer out = {changed + at};
   put_word(out, text::flip_case(word, first_letter), count);
   others = uint((word >> 7 & ulong(text::EACH_BYTE)) * 0x0102040810204080ul >> 56);
-#endif
   return count;
 }
 

@@ -1,5 +1,6 @@
 #include "prelude/host.metal"
 #include "prelude/hard_f64.metal"
+#include "prelude/byte_vectors.metal"
 
 // A row number. With 32 bits the vectoriser would have to allow for wrapping.
 typedef ulong Index;
@@ -31,6 +32,19 @@ inline void prefetch_tile(const T* values) {
   for (uint byte = 0; byte < 32 * sizeof(T); byte += 64) __builtin_prefetch((const char*)values + 2048 + byte);
 }
 
+// How many rows ahead a loop calls `prefetch_lookups`.
+enum : uint { LOOKUPS_AHEAD = 64 };
+
+// Asks for the values at 32 indices, unless they are likely to be cached: few in all, or close together. The processor
+// alone overlaps only the misses of the few rows that it has in flight.
+template <typename T, typename I>
+inline void prefetch_at(const T* values, ulong length, const I* indices) {
+  if (length * sizeof(T) < 1 << 20 || ulong(indices[31]) - ulong(indices[0]) < 256) return;
+  for (uint j = 0; j < 32; j++) __builtin_prefetch((const void*)(ulong(values) + ulong(indices[j]) * sizeof(T)));
+  // Otherwise g++ finds that the function has no effect, and drops the call.
+  __asm__ volatile("");
+}
+
 // Every bit of either word reaches most bits of the result.
 inline ulong folded_product(ulong x, ulong y) {
   const unsigned __int128 product = (unsigned __int128)(x ^ 0xa0761d6478bd642ful) * (y ^ 0xe7037ed1a0b428dbul);
@@ -44,34 +58,4 @@ inline Index share_end(Task task, ulong items) { return items * (task.index + 1u
 // Before Zen 3, AMD's pext is slower than a loop.
 #if defined(__BMI2__) && !defined(__znver1__) && !defined(__znver2__)
 #define HAS_PEXT
-#endif
-
-// Loads and stores that touch only their first `count` bytes. With them, a short string takes no branch on its size,
-// which could not be predicted. They are in assembly because g++ and clang declare the built-ins differently.
-#if defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__BMI2__)
-#define HAS_BYTE_MASKS
-typedef ulong TwoWords __attribute__((vector_size(16), aligned(1)));
-typedef uchar ByteVector __attribute__((vector_size(32), aligned(1)));
-
-inline uint first_bits(uint count) { return __builtin_ia32_bzhi_si(~0u, count); }
-
-// The other bytes are zero.
-template <typename Vector>
-inline Vector load_first(const uchar* at, uint count) {
-  Vector bytes;
-  __asm__("vmovdqu8 %1, %0%{%2%}%{z%}" : "=v"(bytes) : "m"(*(const Vector*)at), "Yk"(first_bits(count)));
-  return bytes;
-}
-
-template <typename Vector>
-inline void store_first(uchar* at, Vector bytes, uint count) {
-  __asm__("vmovdqu8 %1, %0%{%2%}" : "+m"(*(Vector*)at) : "v"(bytes), "Yk"(first_bits(count)));
-}
-
-// A bit for each byte.
-inline uint equal_bytes(ByteVector x, ByteVector y) {
-  uint bits;
-  __asm__("vpcmpeqb %1, %2, %0" : "=k"(bits) : "v"(x), "v"(y));
-  return bits;
-}
 #endif

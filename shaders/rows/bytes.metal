@@ -4,7 +4,7 @@
 
 // Up to eight bytes, in a word.
 inline ulong load_some(device const uchar* at, uint count) {
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   return load_first<TwoWords>(at, count)[0];
 #elif defined(LOADS_WHOLE_WORDS)
   return count ? load_from_words<ulong>(at, count) & ~0ul >> (64 - 8 * count) : 0;
@@ -30,7 +30,7 @@ inline bool same_bytes(Bytes x, Bytes y) {
 // Negative, zero or positive, by the order of unsigned bytes.
 inline int compare_bytes(Bytes x, Bytes y) {
   const uint common = min(x.size, y.size);
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   for (ulong i = 0; i < common; i += 32) {
     const uint count = min(uint(common - i), 32u);
     const uint differing =

@@ -13,13 +13,27 @@ struct Floored {
   long remainder;
 };
 
+#if defined(COLD) && defined(__AVX2__)
+// The integer nearest to x * scale, which must be under 2^51.
+inline long scaled_to_nearest(long x, double scale) {
+#ifdef __AVX512DQ__
+  return long(f64_rint(double(x) * scale));
+#else
+  // Vectors cannot convert 64-bit integers, but each half can be made the low bits of a float.
+  const double high = f64_from_bits(ulong(x) >> 32 ^ 0x4530000080000000ul) - f64_from_bits(0x4530000080100000ul);
+  const double whole = high + f64_from_bits(uint(x) | 0x4330000000000000ul);
+  return long(f64_bits(whole * scale + f64_from_bits(0x4338000000000000ul)) - 0x4338000000000000ul);
+#endif
+}
+#endif
+
 // Rounds down.
 template <long DIVISOR>
 inline Floored divided_by(long x) {
-#if defined(COLD) && defined(__AVX512DQ__)
+#if defined(COLD) && defined(__AVX2__)
   // Vectors have no 64-bit division. For a large divisor, the nearest quotient in floating point is right or one above.
   if (DIVISOR >= 1 << 16) {
-    const long guess = long(f64_rint(double(x) * (1.0 / DIVISOR)));
+    const long guess = scaled_to_nearest(x, 1.0 / DIVISOR);
     const long rest = long(ulong(x) - ulong(guess) * DIVISOR);
     const long under = rest >> 63;
     return Floored{guess + under, rest + (under & DIVISOR)};

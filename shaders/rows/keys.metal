@@ -60,7 +60,7 @@ inline ulong key_bytes_at(device const uchar* at) {
 // The first and the last 8 bytes, which with the size tell apart all strings of up to 16. They overlap in a shorter
 // one, so that sizes from 4 up take the same branch. Where loads can be masked, it is padded with zeros instead.
 inline Wide<2> ends_of(Bytes x) {
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   if (x.size > 16) return Wide<2>{{key_bytes_at<ulong>(x.data), key_bytes_at<ulong>(x.data + (x.size - 8))}};
   const TwoWords all = load_first<TwoWords>(x.data, x.size);
   return Wide<2>{{all[0], all[1]}};

@@ -85,7 +85,7 @@ inline ulong reversed_bytes(ulong x) {
 
 // Eight bytes from `depth` on, padded with zeros. The size tells such padding from real zeros.
 inline ulong op_text_order_word(Bytes text, ulong depth, ulong flip) {
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   const ulong start = min(depth, ulong(text.size));
   return __builtin_bswap64(load_some(text.data + start, min(uint(text.size - start), 8u))) ^ flip;
 #else

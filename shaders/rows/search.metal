@@ -34,7 +34,7 @@ inline TextMatch find_literal(Bytes s, Bytes pattern, uint from) {
   if (s.size - from < pattern.size) return no_match();
   if (pattern.size == 0) return TextMatch{from, from, true};
   const uint reach = pattern.size - 1;
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   for (uint left = s.size - reach - from; left > 0;) {
     const uint count = min(left, 32u);
     uint hits = equal_bytes(load_first<ByteVector>(s.data + from, count), ByteVector{} + pattern.data[0]) &
@@ -176,7 +176,7 @@ inline uint start_of(device const uint* table, bool at_edge, uint byte) {
 
 // The first place from `at` on that holds one of the three low bytes of `wanted`, or else the end.
 inline uint skip_to(Bytes s, uint at, uint wanted) {
-#ifdef HAS_BYTE_MASKS
+#ifdef HAS_BYTE_VECTORS
   for (; at < s.size; at += min(s.size - at, 32u)) {
     const ByteVector bytes = load_first<ByteVector>(s.data + at, min(s.size - at, 32u));
     uint hits = 0;

@@ -58,7 +58,7 @@ inline uint read_previous(Bytes s, thread uint& at) {
 
 // Eight bytes from `at`, which is within the string, with zeros past its end.
 inline ulong word_at(Bytes s, uint at) {
-#if defined(HAS_BYTE_MASKS) || defined(LOADS_WHOLE_WORDS)
+#if defined(HAS_BYTE_VECTORS) || defined(LOADS_WHOLE_WORDS)
   return load_some(s.data + at, min(s.size - at, 8u));
 #else
   if (s.size < 8) return load_tail(s) >> 8 * at;
