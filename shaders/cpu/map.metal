@@ -38,6 +38,7 @@ COLD void map_slowly(const Args a, Index base) { map_tile(a, base, min(a.rows - 
 PER_TASK map(constant Args& a, Task task) {
   const Index tiles = a.rows / 32;
   for (Index tile = share_start(task, tiles), end = share_end(task, tiles); tile < end; tile++) {
+    if (tile + LOOKUPS_AHEAD / 32 < tiles) prefetch_lookups(a, tile * 32 + LOOKUPS_AHEAD);
     if (!map_tile(a, tile * 32, 32, false)) map_slowly(a, tile * 32);
   }
   if (task.index == task.count - 1 && a.rows % 32) map_slowly(a, tiles * 32);

@@ -14,6 +14,8 @@ export interface Accessor {
   members(name: string): string[];
   /** Whether the first member is a plain array of the values. */
   readonly isArray?: boolean;
+  /** Whether the first member is an array with an item for each row. */
+  readonly isIndexed?: boolean;
   /** Their values. */
   readonly values: readonly Argument[];
   /** Code for the value of `row`, given the members' prefix and code that says whether the row is valid. */
@@ -50,6 +52,7 @@ export function accessorOf(data: ArrayData): Accessor {
       return {
         key: ctypeOf(data.type),
         isArray: true,
+        isIndexed: true,
         members: (name) => [`device const ${ctypeOf(data.type)}* ${name}`],
         values: [rowsOf(0)],
         value: (p, row) => `${p}[${row}]`,
@@ -64,6 +67,7 @@ export function accessorOf(data: ArrayData): Accessor {
     case "bytes":
       return {
         key: `bytes${width}`,
+        isIndexed: true,
         members: (name) => [`device const ${offsetType}* ${name}`, `device const uchar* ${name}_data`],
         values: [rowsOf(0), data.buffers[1]],
         value: (p, row) => `bytes_at(${p}, ${p}_data, ${row})`,

@@ -9,7 +9,7 @@ const shader = "basic";
 /** C++'s conversion between numbers and bools: integers wrap, and a float must fit the integer type. */
 export function converted(value: RowExpr, type: DataType): RowExpr {
   if (value.type.id === type.id && !("unit" in type) && !("scale" in type)) return value;
-  return apply({ name: "op_convert", shader, templates: [ctypeOf(type)] }, [value], type);
+  return apply({ name: "op_convert", shader, templates: [ctypeOf(type)], passesIndex: true }, [value], type);
 }
 
 export function isValid(value: RowExpr): RowExpr {
@@ -36,7 +36,7 @@ export function checkedIndex(index: RowExpr, length: number, caller: string): Ro
   const describe = ([value]: readonly unknown[]): string =>
     `${caller}: Index ${value} out of bounds for ${length} rows`;
   return apply(
-    { name: "op_checked_index", shader, faults: [describe], faultKind: "index" },
+    { name: "op_checked_index", shader, faults: [describe], faultKind: "index", passesIndex: true },
     [index, parameter(length)],
     types.uint64,
   );

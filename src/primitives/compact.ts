@@ -5,6 +5,7 @@ import { bitmapBytes, layoutOf, widthOf } from "../arrow/layout.js";
 import { types } from "../arrow/type.js";
 import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
+import { currentDevice } from "../device/current.js";
 import { formOf, Shader } from "../device/shader.js";
 import { bitmapStart, nullsOf } from "./accessors.js";
 import { bothTrue } from "./basic-ops.js";
@@ -20,6 +21,8 @@ import { scan } from "./scan.js";
 
 /** As in rows/selection.metal. */
 const UNIT_ROWS = 1024;
+/** Of cpu/compact_bytes.metal. */
+const SPAN_ROWS = 16 * UNIT_ROWS;
 
 /** Which rows of some length are kept. One selection serves any number of columns. */
 export class Selection {
@@ -88,7 +91,9 @@ export class Selection {
   apply(source: ArrayData): ArrayData {
     const data = ready(source);
     if (this.count === this.length) return data;
-    const compacts = layoutOf(data.type).kind === "bits" || slotWidth(data) > 0;
+    const { kind } = layoutOf(data.type);
+    if (kind === "bytes" && currentDevice().form === "cpu") return this.#keepBytes(data);
+    const compacts = kind === "bits" || slotWidth(data) > 0;
     return compacts ? this.applyWithRoom(data, this.count) : gather(data, column(this.indices()), this.count);
   }
 
@@ -113,6 +118,26 @@ export class Selection {
       words: this.#words,
     });
     return kept;
+  }
+
+  #keepBytes(data: ArrayData): ArrayData {
+    const { count, length, mask, starts } = this;
+    const [nulls, width] = [nullsOf(data), widthOf(data.type)];
+    const offsetType = width === 8 ? types.int64 : types.int32;
+    const shader = new Shader("cpu/compact_bytes", {
+      types: { Offset: ctypeOf(offsetType) },
+      constants: { SPAN_ROWS },
+    });
+    const spans = Math.ceil(length / SPAN_ROWS);
+    const sizes = DataBuffer.allocate(spans * 8);
+    const offsets = at(data.buffers[0], data.offset * width);
+    const args = { mask, starts, offsets, validity: bitmapStart(nulls, data), shift: data.offset % 8, rows: length };
+    shader.run("measure_spans", spans, { span_sizes: sizes, ...args });
+    const scanned = scan(arrayData(types.uint64, spans, [sizes]), offsetType);
+    const kept = [DataBuffer.allocate((count + 1) * width), DataBuffer.allocate(scanned.total())];
+    const more = { data: data.buffers[1], span_starts: scanned.offsets.buffers[0] };
+    shader.run("copy_spans", spans, { kept_offsets: kept[0], kept_data: kept[1], ...more, ...args });
+    return arrayData(data.type, count, kept, nulls && this.#keepBits(count, nulls, data));
   }
 
   #keepBits(room: number, bitmap: DataBuffer, data: ArrayData): DataBuffer {

@@ -24,23 +24,30 @@ function sharedValidity(program: RowProgram): DataBuffer | undefined {
   return node.kind === "column" && data?.offset === 0 ? nullsOf(data) : undefined;
 }
 
+/** The bitmap of the program's output, and the same again if the kernel must write it. */
+export function validityOf(program: RowProgram): [bitmap?: DataBuffer, toWrite?: DataBuffer] {
+  const shared = sharedValidity(program);
+  if (shared || !program.output(0).nullable) return [shared];
+  const bitmap = DataBuffer.allocate(bitmapBytes(program.rows.length));
+  return [bitmap, bitmap];
+}
+
 /** One launch, for a bool or fixed-width expression. Rows that `rows.keep` drops get arbitrary values. */
 export function mapValues(expr: RowExpr, rows: Rows): ArrayData {
   const { length } = rows;
   checkRows(length, "A column");
   const program = new RowProgram(rows, [expr]);
-  const { ctype, nullable, validWith } = program.output(0);
+  const { ctype, validWith } = program.output(0);
   const toBits = ctype === "bool";
   const tiles = currentDevice().form === "gpu" ? program.tiles : 1;
   const constants = { TO_BITS: toBits, VALID_BY_TILE: validWith !== undefined, TILES: tiles };
   const shader = new Shader(formOf("map"), { types: { Stored: toBits ? "uint" : ctype }, constants }, program);
 
   const values = DataBuffer.allocate(toBits ? bitmapBytes(length) : length * widthOf(expr.type));
-  const shared = sharedValidity(program);
-  const validity = nullable && !shared ? DataBuffer.allocate(bitmapBytes(length)) : undefined;
+  const [bitmap, validity] = validityOf(program);
   shader.run("map", gridFor(length, tiles * LANES), { values, validity, limit: rows.limit, rows: length });
   raiseFaults(program);
-  return arrayData(expr.type, length, [values], shared ?? validity);
+  return arrayData(expr.type, length, [values], bitmap);
 }
 
 /** Runs an expression for what its functions write. The caller raises the faults, if it has not seen them before. */

@@ -34,6 +34,8 @@ export interface RowOp {
   readonly guarded?: boolean;
   /** It takes a `thread Detour&` before any `fault`, for a slow path that few rows need; see rows/values.metal. */
   readonly detours?: boolean;
+  /** It gives back its first argument, as far as a prefetch by that index need know. */
+  readonly passesIndex?: boolean;
   /** Its last argument is a sink, taken by reference; see `writtenBytes`. */
   readonly writes?: boolean;
 }

@@ -8,10 +8,12 @@
 //   uint valid_in(tile)               the first output's validity, where it is an AND of the inputs'
 //   report_fault(a, row, i)           which every kernel owes each row that it evaluates, or...
 //   report_faults(a, base, count)     ...on the CPU, each tile in which some `fault` was set
+//   prefetch_lookups(a, base)         on the CPU, asks for what 32 rows will look up by a column of indices
 //   DETOURS                           whether a row function has a `Detour`. A loop may then clear `tile.detours`, and
 //                                     owes the tile a second pass if some row is `detoured`
 //   Value0, ..., OUTPUTS, EACH_OUTPUT(X)   the outputs' types and number, and X(0) X(1) ...
 
+import { isInteger } from "../arrow/type.js";
 import type { GeneratedSource } from "../device/module.js";
 import type { Applied } from "./row-expr.js";
 import type { RowProgram, Step } from "./row-program.js";
@@ -130,6 +132,20 @@ function write(step: Step, n: number, steps: readonly Step[], parts: Parts): voi
 const isLight = (steps: readonly Step[]): boolean =>
   steps.length <= 12 && steps.every(({ node }) => node.kind !== "apply" || !(node.op.nulls || node.op.heavy));
 
+/** The step whose column holds the values of this one, if that is so. */
+function indexColumn(steps: readonly Step[], n: number): number | undefined {
+  const { node, args, accessor } = steps[n];
+  if (node.kind === "column") return accessor?.isArray && isInteger(node.type) ? n : undefined;
+  return node.kind === "apply" && node.op.passesIndex ? indexColumn(steps, args[0]) : undefined;
+}
+
+function prefetchesOfLookups(steps: readonly Step[]): string[] {
+  return steps.flatMap(({ node, args, accessor }, n) => {
+    const index = node.kind === "lookup" && accessor?.isIndexed ? indexColumn(steps, args[0]) : undefined;
+    return index === undefined ? [] : [`prefetch_at(a.s${n}, a.s${n}_length, a.s${index} + base);`];
+  });
+}
+
 export function rowSource({ steps, conditions, outputs, faults }: RowProgram): GeneratedSource {
   const parts: Parts = { members: [], words: new Map([["detours", "1u"]]), lines: [] };
   steps.forEach((step, n) => {
@@ -183,6 +199,8 @@ inline void report_fault(constant Args& a, Row row, Index i) {
 }
 
 #ifdef COLD
+inline void prefetch_lookups(constant Args& a, Index base) { ${prefetchesOfLookups(steps).join(" ")} }
+
 COLD void report_faults(const Args a, Index base, uint count) {
   ${faults ? "for (Index i = base; i < base + count; i++) report_fault(a, row_at(a, i), i);" : ""}
 }

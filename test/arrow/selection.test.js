@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import * as bh from "broadhead";
 import { fromValues } from "#src/arrow/build.js";
 import { arrayData, chunked, oneChunk, sliceArray } from "#src/arrow/data.js";
 import { parseType } from "#src/arrow/parse-type.js";
@@ -16,6 +17,7 @@ import { forgetJoined, ready } from "#src/primitives/ready.js";
 import { pinDevice } from "#src/primitives/router.js";
 import { eachCompiledTogether, outcomeOf } from "../support/compile-together.js";
 import { DEVICE_NAMES, testDevice, whyAbsent } from "../support/devices.js";
+import { randomNumbers } from "../support/engine.js";
 import { EVERY_TYPE, sample, seeded } from "../support/every-type.js";
 
 const valuesOf = ({ chunks }) => chunks.flatMap(toValues);
@@ -159,4 +161,29 @@ test("a row is taken from each of two 1.1 GB string chunks, and large strings pa
     assert.deepEqual(toValues(sliceArray(whole, 3, 1)), ["two"]);
   });
   forgetJoined(data);
+});
+
+test("many strings of any size are filtered and taken, from a slice with nulls", () => {
+  const random = randomNumbers(11);
+  const draw = (row) =>
+    random() < 0.1 ? null : `${row}`.padEnd(random() ** 4 * 90, "é").slice(random() < 0.1 ? 99 : 0);
+  const all = Array.from({ length: 3 * 16384 + 8 }, (_, row) => draw(row));
+  const values = all.slice(3);
+  for (const type of ["string", "large_string"]) {
+    const column = bh.array(all, type).slice(3);
+    for (const share of [0, 0.02, 0.9]) {
+      // Nothing is kept of the second 16,384 rows, which are one task's.
+      const keep = values.map((_, row) => row >> 14 !== 1 && random() < share);
+      assert.deepEqual(
+        column.filter(keep).toArray(),
+        values.filter((_, row) => keep[row]),
+      );
+    }
+    const rows = values.map(() => (random() < 0.1 ? null : Math.floor(random() * values.length)));
+    assert.deepEqual(
+      column.take(bh.array(rows, "int32")).toArray(),
+      rows.map((row) => values[row] ?? null),
+    );
+    assert.throws(() => column.take(bh.array([...rows, -1], "int32")), /Index -1 out of bounds.*row 49157/);
+  }
 });
