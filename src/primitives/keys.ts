@@ -10,6 +10,7 @@ import { lower } from "./lower.js";
 import { evaluate } from "./map.js";
 import { ready } from "./ready.js";
 import { apply, column, decoded, lookup, parameter, position, type RowExpr, retype, table } from "./row-expr.js";
+import { checkListKeys } from "./value-sizes.js";
 
 const shader = "keys";
 
@@ -48,6 +49,7 @@ function nestedKeys(data: ArrayData): RowExpr[] {
   const whole = column(data);
   if ("codes" in type) return [isValid(whole), ...unionKeys(data, type)];
   if (type.id !== "struct") {
+    checkListKeys(data);
     const items = numbered(data.children[0]).buffers[0];
     return [apply({ name: "op_list_key", shader }, [whole, table("uint", () => items)], types.binary)];
   }

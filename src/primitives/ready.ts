@@ -4,6 +4,7 @@ import type { ArrayData, ChunkedData } from "../arrow/data.js";
 import { buffersIn, scoped } from "../device/buffer.js";
 import { concatenate } from "./concatenate.js";
 import { validate } from "./validate.js";
+import { checkValueSizes, MOST_VALUE_BYTES } from "./value-sizes.js";
 
 const joined = new WeakMap<ChunkedData, ArrayData>();
 
@@ -12,12 +13,13 @@ export function ready(data: ArrayData | ChunkedData | undefined): ArrayData {
   if (!data) throw new Error("A placeholder has no data.");
   if (!("chunks" in data)) {
     if (data.foreign) validate(data);
+    if (data.buffers.length === 2 && data.buffers[1].size > MOST_VALUE_BYTES) checkValueSizes(data);
     return data;
   }
   if (data.chunks.length === 1) return ready(data.chunks[0]);
   const whole = joined.get(data) ?? scoped(() => concatenate(data.type, data.chunks));
   rememberJoined(data, whole);
-  return whole;
+  return ready(whole);
 }
 
 /** Keeps a joined copy, unless the chunks have one. */

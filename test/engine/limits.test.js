@@ -1,8 +1,15 @@
 // The limits of docs/limits.md. Each refusal is made in a process with a small heap, and must leave it small.
 
 import assert from "node:assert/strict";
+import { closeSync, ftruncateSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as bh from "broadhead";
+import { arrayData, oneChunk } from "#src/arrow/data.js";
+import { DataBuffer } from "#src/device/buffer.js";
+import { HostMemory } from "#src/device/host-memory.js";
+import { wrapColumn } from "#src/table/column.js";
 import { inChild } from "../support/child.js";
 
 const MOST_MEGABYTES = 300;
@@ -69,6 +76,35 @@ REFUSALS.forEach(([work, cause], i) => {
     assert.match(message, cause);
     assert.deepEqual([name, sum], ["BroadheadError", 3]);
     assert.ok(megabytes < MOST_MEGABYTES, `The process has had ${megabytes} MB.`);
+  });
+});
+
+test("one value that is too long for kernels is refused, unless it is null", () => {
+  const offsets = (...ends) => DataBuffer.of(BigInt64Array.from([0, ...ends], BigInt));
+  const columnOf = (...parts) => wrapColumn(oneChunk(arrayData(...parts)));
+  // A file that is all a hole takes neither disk nor memory.
+  const folder = mkdtempSync(join(tmpdir(), "broadhead-"));
+  const file = openSync(join(folder, "hole"), "w+");
+  rmSync(folder, { recursive: true });
+  ftruncateSync(file, 2 ** 32 + 6);
+  const bytes = DataBuffer.onHost(HostMemory.mapFile(file, 2 ** 32 + 6));
+  closeSync(file);
+  const { type } = bh.array([], "large_binary");
+  const tooLong = columnOf(type, 2, [offsets(2 ** 32 + 5, 2 ** 32 + 6), bytes]);
+  const message = /value has 4294967301 bytes, but the limit is 4294967295/;
+  assert.throws(() => tooLong.binaryLength(), { kind: "capacity", message });
+  assert.throws(() => tooLong.filter([true, false]), { kind: "capacity", message });
+  assert.deepEqual(tooLong.slice(1).binaryLength().toArray(), [1n]);
+  const underNull = columnOf(type, 2, [offsets(2 ** 32 + 5, 2 ** 32 + 6), bytes], DataBuffer.of(Uint32Array.of(2)));
+  assert.deepEqual(underNull.binaryLength().toArray(), [null, 1n]);
+  const longest = columnOf(type, 2, [offsets(2 ** 32 - 1, 2 ** 32 + 6), bytes]);
+  assert.deepEqual(longest.binaryLength().toArray(), [2n ** 32n - 1n, 7n]);
+
+  const lists = bh.array([], "large_list<null>").type;
+  const key = columnOf(lists, 1, [offsets(2 ** 30)], undefined, [arrayData(lists.item.type, 2 ** 30, [])]);
+  assert.throws(() => key.unique(), {
+    kind: "capacity",
+    message: /key has 1073741824 items, but the limit is 1073741823/,
   });
 });
 
