@@ -12,11 +12,6 @@ inline uint op_bin_of(ulong word, ulong low, ulong shift) {
 
 inline bool op_word_within(ulong word, ulong low, ulong high) { return word - low <= high - low; }
 
-// Two bitmaps from one pass: the values mark the words within the range, and the validity those below it.
-inline Maybe<bool> op_within_or_below(ulong word, ulong low, ulong high) {
-  return maybe(op_word_within(word, low, high), word < low);
-}
-
 // A word that never falls as a key rises, from the key's class and first word.
 inline ulong op_leading_word(Maybe<ulong> order_class, Maybe<ulong> word, ulong class_of_values) {
   return order_class.value == class_of_values ? word.value : class_of_values ? 0ul : ~0ul;

@@ -4,6 +4,9 @@ import { GROUP_SIZE } from "../device/device.js";
 export const LANES = 32;
 export const SIMDS: number = GROUP_SIZE / LANES;
 
+/** So few rows are sooner sorted or grouped by one launch than measured or counted. */
+export const FEW_ROWS = 1024;
+
 /** Enough rows to repay handing a task to another thread, and few enough that an interrupt is soon noticed. */
 const ROWS_PER_TASK = 32768;
 

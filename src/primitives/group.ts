@@ -10,14 +10,16 @@ import { currentDevice } from "../device/current.js";
 import { Shader } from "../device/shader.js";
 import { once } from "../once.js";
 import { Selection } from "./compact.js";
+import { raiseFaults } from "./faults.js";
+import { FEW_ROWS } from "./grid.js";
 import { keysOf } from "./keys.js";
 import { shortKeys } from "./long-keys.js";
 import { atRows } from "./lower.js";
 import { evaluate, mapValues } from "./map.js";
 import { apply, column, position, type RowExpr, table, word } from "./row-expr.js";
-import type { Rows } from "./row-program.js";
+import { RowProgram, type Rows } from "./row-program.js";
 import { scan } from "./scan.js";
-import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots } from "./slots.js";
+import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots, together } from "./slots.js";
 
 export interface Grouping {
   readonly count: number;
@@ -123,12 +125,25 @@ function withPlaces(grouping: Grouping, range: KeyRange, rows: Rows): Grouping {
   return Object.assign(grouping, { places });
 }
 
+function groupFew(keys: readonly RowExpr[], rows: Rows): Grouping {
+  const { length } = rows;
+  const program = new RowProgram(rows, [together(keys)]);
+  const [ids, firsts, groups] = [length, length, 1].map((words) => DataBuffer.allocate(words * 4));
+  const args = { ids, first_rows: firsts, groups, rows: length };
+  new Shader("cpu/group_few", { constants: { FEW_ROWS } }, program).run("group_few", 1, args);
+  raiseFaults(program);
+  const count = groups.view().getUint32(0, true);
+  const firstRows = arrayData(types.uint32, count, [firsts]);
+  return { count, ids: column(arrayData(types.uint32, length, [ids])), firstRows };
+}
+
 /** Rows are in one group when all their keys are equal or null alike. There must be at least one key, of any type. */
 export function group(keyColumns: readonly RowExpr[], { length, keep }: Rows): Grouping {
   // Without a `limit`, which would leave some rows unwritten.
   const rows = { length, keep };
   checkRows(length, "A column");
   const keys = keyColumns.flatMap((key) => keysOf(key, length)).flatMap((key) => shortKeys(key, length));
+  if (length <= FEW_ROWS && currentDevice().form === "cpu") return groupFew(keys, rows);
   const range = rangeOf(keys, rows, Math.max(4096, 2 * length));
   if (range) return withPlaces(groupInRange(range, rows), range, rows);
   const slotOfRow = DataBuffer.allocate(length * 4);

@@ -2,20 +2,21 @@
 // bits close in on those places, and only the few rows that are left get sorted.
 
 import { type ArrayData, arrayData, checkRows, sliceArray } from "../arrow/data.js";
+import { bitmapBytes, widthOf } from "../arrow/layout.js";
 import { types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { formOf, Shader } from "../device/shader.js";
 import { Selection } from "./compact.js";
 import { gather } from "./gather.js";
-import { gridFor, LANES } from "./grid.js";
+import { FEW_ROWS, gridFor, LANES } from "./grid.js";
 import { atRows } from "./lower.js";
 import { mapValues } from "./map.js";
 import { scaled } from "./positions.js";
 import { radixSort } from "./radix-sort.js";
 import { apply, column, parameter, position, type RowExpr } from "./row-expr.js";
 import { RowProgram } from "./row-program.js";
-import { FEW_ROWS, sortStored } from "./sort.js";
+import { sortStored } from "./sort.js";
 import { type SortKey, type StoredKey, storeKeys, wordKey } from "./sort-keys.js";
 import { leadingWord, type Packed, WordPacker } from "./sort-words.js";
 
@@ -24,6 +25,7 @@ const shader = "bins";
 const BIN_BITS = 12;
 const BINS = 2 ** BIN_BITS;
 const SAMPLE_ROWS = 16384;
+const HIGHEST_WORD = 2n ** 64n - 1n;
 
 /** The words from `low` to `high`, of which there are `count`, after `before` smaller ones. */
 interface Range {
@@ -142,24 +144,41 @@ function likelyFirst(keys: readonly StoredKey[], length: number, count: number):
   return rowsWithin(sample.word, 0n, bound, length);
 }
 
-/**
- * The rows that a sample suggests hold these neighbouring places, and how many rows sort before them (Floyd and
- * Rivest). That takes one pass. Undefined if they do not hold the places, or are many.
- */
-function likelyAround(key: StoredKey, length: number, first: number, last: number): [ArrayData, number] | undefined {
+/** Counts of a column's rows, and those that lie in a band of its order. */
+interface Band {
+  /** Neither null nor NaN. */
+  readonly ordered: number;
+  readonly valid: number;
+  readonly before: number;
+  readonly within: Selection;
+}
+
+/** The band that a sample suggests holds the values from one level to another (Floyd and Rivest), in one pass. */
+function likelyBand(key: StoredKey, length: number, first: number, last: number): Band {
   const sample = new Sample(key, length);
   const order = sortStored(sample.keys, SAMPLE_ROWS).rows;
+  // Nulls and NaNs have the highest word.
+  let values = 0;
+  for (let step = SAMPLE_ROWS; step >= 1; step /= 2) {
+    if (values + step <= SAMPLE_ROWS && sample.wordIn(readRow(order, values + step - 1)) < HIGHEST_WORD) values += step;
+  }
   // Three standard deviations of a sampled median's place.
-  const margin = 1.5 * Math.sqrt(SAMPLE_ROWS);
-  const [from, to] = [(first / length) * SAMPLE_ROWS - margin, (last / length) * SAMPLE_ROWS + margin].map(Math.round);
-  const low = from < 0 ? 0n : sample.wordIn(readRow(order, from));
-  const high = to >= SAMPLE_ROWS ? 2n ** 64n - 1n : sample.wordIn(readRow(order, to));
-  const args = [sample.word, parameter(low), parameter(high)];
-  const marks = mapValues(apply({ name: "op_within_or_below", shader, nulls: "make" }, args, types.bool), { length });
-  const before = new Selection(marks.validity as DataBuffer, length).count;
-  const within = new Selection(marks.buffers[0], length);
-  const holds = before <= first && last < before + within.count && within.count < length / 8;
-  return holds ? [within.indices(), before] : undefined;
+  const margin = 1.5 * Math.sqrt(values);
+  const [from, to] = [Math.floor(first * values - margin), Math.ceil(last * values + margin)];
+  const rowAt = (place: number): number =>
+    place > 0 && place < values ? readRow(order, place) * sample.stride : length;
+
+  const [mask, counts] = [DataBuffer.allocate(bitmapBytes(length)), DataBuffer.filled(12, 0)];
+  const kernels = new Shader("cpu/band", {}, new RowProgram({ length }, [column(key.data)]));
+  kernels.run("mark_band", gridFor(length, 0), {
+    low_row: rowAt(from),
+    high_row: rowAt(to),
+    mask,
+    counts,
+    rows: length,
+  });
+  const [ordered, valid, before] = [0, 4, 8].map((at) => counts.view().getUint32(at, true));
+  return { ordered, valid, before, within: new Selection(mask, length) };
 }
 
 function readRow(rows: ArrayData, place: number): number {
@@ -181,18 +200,33 @@ export function firstRows(given: readonly SortKey[], length: number, wanted: num
   return selectFirst(keys, length, count);
 }
 
-/** The row at each of these places of the stable sort. */
-export function rowsAtPlaces(key: SortKey, length: number, places: readonly number[]): number[] {
+/** Finds rows by their places in a column's stable, ascending sort. */
+export interface PlaceFinder {
+  /** Present if they came for free. */
+  readonly counts?: Pick<Band, "ordered" | "valid">;
+  rowsAt(places: readonly number[]): number[];
+}
+
+/** The places will be near these `levels`, which are shares of the values that are neither null nor NaN. */
+export function placeFinder(value: RowExpr, length: number, levels: readonly number[]): PlaceFinder {
   checkRows(length, "A column");
-  const keys = storeKeys([key], length);
-  const [first, last] = [Math.min, Math.max].map((best) => places.reduce((x, y) => best(x, y)));
+  const keys = storeKeys([{ value }], length);
+  const [first, last] = [Math.min, Math.max].map((best) => levels.reduce((x, y) => best(x, y), levels[0]));
   // On a GPU, the sample's launches would cost more than the passes that it saves.
-  const samples = currentDevice().form === "cpu" && keys.length > 0 && length >= 32 * SAMPLE_ROWS;
-  const likely = samples && last - first < length / 64 ? likelyAround(keys[0], length, first, last) : undefined;
-  if (!likely) return selectPlaces(keys, length, places);
-  const [rows, before] = likely;
-  const shifted = places.map((place) => place - before);
-  return selectPlaces(keysAt(keys, rows), rows.length, shifted).map((place) => readRow(rows, place));
+  const samples =
+    currentDevice().form === "cpu" && length >= 32 * SAMPLE_ROWS && keys.some(({ data }) => widthOf(data.type) <= 8);
+  if (!(samples && first >= 0 && last <= 1 && last - first < 1 / 64))
+    return { rowsAt: (places) => selectPlaces(keys, length, places) };
+
+  const { before, within, ...counts } = likelyBand(keys[0], length, first, last);
+  const rowsAt = (places: readonly number[]): number[] => {
+    const shifted = places.map((place) => place - before);
+    if (within.count >= length / 8 || shifted.some((place) => place < 0 || place >= within.count))
+      return selectPlaces(keys, length, places);
+    const rows = within.indices();
+    return selectPlaces(keysAt(keys, rows), rows.length, shifted).map((place) => readRow(rows, place));
+  };
+  return { counts, rowsAt };
 }
 
 function selectPlaces(keys: readonly StoredKey[], length: number, places: readonly number[]): number[] {

@@ -97,7 +97,8 @@ export function isSpread({ ofRow }: KeyRange, rows: Rows): boolean {
   return heaviest <= Math.max(32, kept / 500);
 }
 
-function together(keys: readonly RowExpr[]): RowExpr {
+/** The keys as one value. */
+export function together(keys: readonly RowExpr[]): RowExpr {
   let all: RowExpr | undefined;
   for (const key of keys) {
     const op = { name: all ? "op_next_key" : "op_first_key", shader, nulls: "absorb" } as const;

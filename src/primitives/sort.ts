@@ -9,7 +9,7 @@ import { currentDevice } from "../device/current.js";
 import { type Arguments, formOf, Shader } from "../device/shader.js";
 import { bothTrue, converted, nullUnless, valueOr } from "./basic-ops.js";
 import { Selection } from "./compact.js";
-import { gridFor } from "./grid.js";
+import { FEW_ROWS, gridFor } from "./grid.js";
 import { mapValues } from "./map.js";
 import { startsRun, stepped } from "./positions.js";
 import { bitsFor, radixSort, type SortedWords } from "./radix-sort.js";
@@ -19,9 +19,6 @@ import { running } from "./running.js";
 import { markedRows, permuted } from "./scatter.js";
 import { comparedParts, gapOf, type SortKey, type StoredKey, storeKeys, wordKey } from "./sort-keys.js";
 import { leadingWord, type Packed, type WordKey, WordPacker } from "./sort-words.js";
-
-/** So few rows sort faster than they are measured or counted. */
-export const FEW_ROWS = 1024;
 
 export interface Sorted {
   /** The rows in order, as uint32. */

@@ -135,9 +135,14 @@ export class Relation {
   settle({ result, trace }: Outcome): void {
     const inputs = this.#recipe?.inputs ?? [];
     // Joined chunks can have outgrown their indices or offsets.
-    const fields = this.schema.fields.map((field, i) => ({ ...field, type: result.columns[i].type }));
-    this.#store({ ...this.schema, ...result, fields });
-    this.#trace = [...new Set([...inputs.flatMap((input) => input.#trace), ...trace])];
+    const { columns, length } = result;
+    const fields = this.schema.fields.map((field, i) =>
+      field.type === columns[i].type ? field : { ...field, type: columns[i].type },
+    );
+    this.#store({ fields, metadata: this.schema.metadata, columns, length });
+    this.#trace = inputs.some((input) => input.#trace.length > 0)
+      ? [...new Set([...inputs.flatMap((input) => input.#trace), ...trace])]
+      : trace;
     this.#recipe = undefined;
     for (const input of inputs) input.release();
   }

@@ -127,16 +127,43 @@ testOnDevices("a quantile is selected by histograms", (device) => {
 
 test("a quantile of many rows is found near a sample's, or by histograms if the sample misleads", () => {
   const rows = 16384 * 33 + 1;
-  const check = (draw, q) => {
+  const check = (draw, q, type = "float64") => {
     const values = many(rows, draw);
     const expected = Float64Array.from(values.filter((x) => x !== null && !Number.isNaN(x))).sort();
-    const level = bh.array(values, "float64").quantile({ q, interpolation: "lower" });
+    const level = bh.array(values, type).quantile({ q, interpolation: "lower" });
     assert.deepEqual(level.toArray(), [expected[Math.floor(q * (expected.length - 1))]]);
   };
   const mixed = () => [null, Number.NaN, random() - 0.5, random() * 1e9][below(4)];
   for (const q of [0, 0.3, 0.5, 1]) check(mixed, q);
   check(() => below(3), 0.5);
   check((row) => (row % 33 === 0 ? row : 1e9 - row), 0.5);
+  check((row) => (row % 33 === 0 ? null : row), 0.5);
+  check(() => (random() < 0.9 ? null : below(2e9) - 1e9), 0.9, "int32");
+  const withNull = bh.array(many(rows, (row) => (row === rows - 1 ? null : row)));
+  assert.equal(withNull.median({ skipNulls: false }), null);
+  assert.equal(withNull.median({ minCount: rows }), null);
+  assert.equal(withNull.median({ minCount: rows - 1 }), (rows - 2) / 2);
+});
+
+test("a quantile of a few rows takes one launch, and is the value at its place of the stable sort", () => {
+  const draws = [
+    () => [0, -0, -1, 1][below(4)],
+    () => (random() - 0.5) * 2 ** below(900),
+    () => 1 + below(300) * 2 ** -52,
+  ];
+  for (const draw of draws) {
+    for (const rows of [1, 2, 257, 1024]) {
+      const values = many(rows, draw);
+      const q = [0, random(), 0.5, 1];
+      const found = bh.array(values, "float64").quantile({ q, interpolation: "lower" });
+      const sorted = values.toSorted((x, y) => x - y);
+      assert.deepEqual(
+        found.toArray(),
+        q.map((level) => sorted[Math.floor(level * (rows - 1))]),
+      );
+      assert.equal(kernelsOf(found).length, 1);
+    }
+  }
 });
 
 const people = bh.table({ name: ["ann", "bo", null, "cy", "di"], age: [31n, null, 31n, 45n, 20n] });

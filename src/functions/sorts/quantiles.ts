@@ -1,16 +1,22 @@
 // Exact order statistics. A whole column's come from a radix select.
 
 import { type ArrayData, arrayData, type Datum, oneChunk } from "../../arrow/data.js";
-import { type DataType, field, isDecimal, types } from "../../arrow/type.js";
+import { widthOf } from "../../arrow/layout.js";
+import { type DataType, field, isDecimal, isInteger, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { DataBuffer } from "../../device/buffer.js";
+import { currentDevice } from "../../device/current.js";
+import { Shader } from "../../device/shader.js";
 import { BroadheadError } from "../../errors.js";
 import { converted, nullUnless } from "../../primitives/basic-ops.js";
+import { ctypeOf } from "../../primitives/ctype.js";
 import { gather } from "../../primitives/gather.js";
+import { FEW_ROWS } from "../../primitives/grid.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
 import { scaled, stepped } from "../../primitives/positions.js";
-import { rowsAtPlaces } from "../../primitives/radix-select.js";
+import { type PlaceFinder, placeFinder } from "../../primitives/radix-select.js";
 import { apply, column, lookup, parameter, position, type RowExpr, table } from "../../primitives/row-expr.js";
+import { RowProgram } from "../../primitives/row-program.js";
 import { scan } from "../../primitives/scan.js";
 import { sortRows } from "../../primitives/sort.js";
 import { type AggregateOptions, aggregateOptions, countOf } from "../aggregates/nulls.js";
@@ -33,12 +39,20 @@ interface Wanted extends AggregateOptions {
 }
 
 const picksValue = (method: Method): boolean => method === "lower" || method === "higher" || method === "nearest";
+const isPlainNumber = (type: DataType): boolean => isInteger(type) || type.id === "float32" || type.id === "float64";
 const typeOf = (type: DataType, method: Method): DataType => (picksValue(method) ? type : types.float64);
 
 /** For each group: its values that are not NaN, or 0 if the options leave it no result; and the rows before its own. */
-function countsOf(value: RowExpr, groups: Groups, { skipNulls, minCount }: Wanted): [ArrayData, ArrayData | undefined] {
+function countsOf(
+  value: RowExpr,
+  groups: Groups,
+  { skipNulls, minCount }: Wanted,
+  known: PlaceFinder["counts"],
+): [ArrayData, ArrayData | undefined] {
   const ordered = nullUnless(value, apply({ name: "op_is_ordered", shader: "order" }, [value], types.bool));
-  const [count, valid, rows] = groups.fold([countOf("valid", ordered), countOf("valid", value), countOfRows]);
+  const [count, valid, rows] = known
+    ? [parameter(known.ordered), parameter(known.valid), parameter(groups.rows.length)]
+    : groups.fold([countOf("valid", ordered), countOf("valid", value), countOfRows]);
   const args = [count, valid, rows, parameter(minCount), parameter(skipNulls, types.bool)];
   const length = groups.count;
   const usable = mapValues(apply({ name: "op_usable_count", shader }, args, types.uint64), { length });
@@ -46,23 +60,52 @@ function countsOf(value: RowExpr, groups: Groups, { skipNulls, minCount }: Wante
 }
 
 /** The rows at these places of the order by group and then by value. */
-function rowsAt(value: RowExpr, { grouping, rows }: Groups, places: readonly ArrayData[]): RowExpr[] {
-  if (grouping) {
-    const sorted = sortRows([{ value: grouping.ids }, { value }], rows.length).rows;
-    return places.map((place) => lookup(sorted, column(place)));
-  }
+function rowsInGroups(value: RowExpr, { ids, rows }: Groups, places: readonly ArrayData[]): RowExpr[] {
+  const sorted = sortRows([{ value: ids }, { value }], rows.length).rows;
+  return places.map((place) => lookup(sorted, column(place)));
+}
+
+function rowsInColumn(finder: PlaceFinder, places: readonly ArrayData[]): RowExpr[] {
   const wanted = places.flatMap(toValues).flatMap((place) => (place === null ? [] : [Number(place)]));
   // The one group has a place for every level, or for none.
   if (wanted.length === 0) return places.map(column);
-  const found = Uint32Array.from(rowsAtPlaces({ value }, rows.length, wanted));
+  const found = Uint32Array.from(finder.rowsAt(wanted));
   const data = arrayData(types.uint32, found.length, [DataBuffer.of(found)]);
   return places.map(({ length }, n) => lookup(data, stepped(position, n * length)));
+}
+
+/** Each level takes a few passes of its own. */
+const FEW_LEVELS = 8;
+
+function quantilesOfFew(values: ArrayData, { q, method, skipNulls, minCount }: Wanted): ArrayData {
+  const type = typeOf(values.type, method);
+  const options = { types: { Stored: ctypeOf(type) }, constants: { FEW_ROWS, PICKS_VALUE: picksValue(method) } };
+  const kernels = new Shader(
+    "cpu/quantiles_of_few",
+    options,
+    new RowProgram({ length: values.length }, [column(values)]),
+  );
+  const [results, validity] = [DataBuffer.allocate(q.length * widthOf(type)), DataBuffer.allocate(4)];
+  kernels.run("quantiles", 1, {
+    levels: DataBuffer.of(Float64Array.from(q)),
+    results,
+    validity,
+    least: minCount,
+    skip_nulls: skipNulls,
+    method: METHODS.indexOf(method),
+    count: q.length,
+    rows: values.length,
+  });
+  return arrayData(type, q.length, [results], validity);
 }
 
 /** A row for each group and level, with the levels of a group together. */
 function quantilesOf(given: RowExpr, groups: Groups, wanted: Wanted): ArrayData {
   const values = evaluate(given, groups.rows.length);
-  const [counts, starts] = countsOf(column(values), groups, wanted);
+  const isFew = values.length <= FEW_ROWS && wanted.q.length <= FEW_LEVELS && currentDevice().form === "cpu";
+  if (isFew && !groups.grouping && isPlainNumber(values.type)) return quantilesOfFew(values, wanted);
+  const finder = groups.grouping ? undefined : placeFinder(column(values), values.length, wanted.q);
+  const [counts, starts] = countsOf(column(values), groups, wanted, finder?.counts);
   const length = groups.count * wanted.q.length;
   const levels = parameter(wanted.q.length, types.uint32);
   const bits = DataBuffer.of(Float64Array.from(wanted.q));
@@ -80,7 +123,7 @@ function quantilesOf(given: RowExpr, groups: Groups, wanted: Wanted): ArrayData 
       length,
     });
   });
-  const rows = rowsAt(column(values), groups, places);
+  const rows = finder ? rowsInColumn(finder, places) : rowsInGroups(column(values), groups, places);
   const valuesIn = (row: RowExpr): ArrayData => gather(values, column(mapValues(row, { length })), length);
   if (picksValue(wanted.method)) return valuesIn(rows[0]);
   const floats = rows.map((row) => {
