@@ -25,8 +25,14 @@ struct Task {
 
 // Asks for the 32 values that a loop over tiles will reach soon. The hardware's prefetcher falls behind a loop that
 // does much else, and on AMD's processors it ignores the masked loads that nulls compile to. Where neither holds it
-// does better alone, so a kernel that adds no work of its own to the rows' declares its own ONLY_STREAMS.
+// may do better alone, so a kernel that adds no work of its own to the rows' declares its own ONLY_STREAMS.
 enum : uint { ONLY_STREAMS = false };
+// Intel's falls behind even then. Of the x86 processors, only AMD's have SSE4a.
+#if defined(__x86_64__) && !defined(__SSE4A__)
+enum : uint { HARDWARE_KEEPS_UP = false };
+#else
+enum : uint { HARDWARE_KEEPS_UP = true };
+#endif
 template <typename T>
 inline void prefetch_tile(const T* values) {
   for (uint byte = 0; byte < 32 * sizeof(T); byte += 64) __builtin_prefetch((const char*)values + 2048 + byte);

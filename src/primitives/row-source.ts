@@ -172,7 +172,7 @@ inline Tile tile_from(constant Args& a, ulong byte, uint bit, uint count) {
 
 inline Tile tile_at(constant Args& a, Index base, uint count) {
 #ifdef COLD
-  const bool light = ${isLight(steps)} && ONLY_STREAMS;
+  const bool light = ${isLight(steps)} && ONLY_STREAMS && HARDWARE_KEEPS_UP;
   if (count == 32) { ${prefetches.join(" ")} }
 #endif
   return tile_from(a, base / 8, uint(base % 8), count);
