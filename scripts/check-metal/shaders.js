@@ -31,7 +31,7 @@ const ATTRIBUTES = [
 const DIAGNOSTIC = /^(?=.*: (?:fatal error|error|warning): )/m;
 
 /** The files that only the other devices are given. */
-const NOT_FOR_METAL = /^cpu\/|^prelude\/(cpu|cuda|host|hard_f64|msl_in_cxx)\./;
+const NOT_FOR_METAL = /^cpu\/|^prelude\/(byte_vectors|cpu|cuda|host|hard_f64|msl_in_cxx)\./;
 
 /** Metal copies a struct out of `constant`. OpenCL's implicit constructor and assignment cannot. */
 const COPY_FROM_CONSTANT = /note: .*implicit copy .*(address space '__constant'|'(const )?__constant )/;
