@@ -132,6 +132,7 @@ void Copy(Info info) {
 void Fill(Info info) {
   const DeviceSpan& span = HandleToDeviceSpan(info[0]);
   const auto byte = static_cast<unsigned char>(info[1].As<Napi::Number>().Uint32Value());
+  if (small_values().Holds(span.address, span.size, byte)) return;
   Check(driver().MemsetD8Async(span.address, byte, span.size, Stream()), "filling");
   small_values().Invalidate();
 }

@@ -139,6 +139,7 @@ class SmallValues {
   void Give(Address address) {
     std::lock_guard lock(mutex_);
     idle_.push_back(address);
+    if (shared_[(address - base_) / kSlotSize]) Invalidate();
     shared_.reset((address - base_) / kSlotSize);
   }
 
@@ -150,6 +151,15 @@ class SmallValues {
 
   // Call it after queueing anything that writes.
   void Invalidate() { fresh_ = false; }
+
+  // Whether every byte is known to be `byte` already, as a fault word is after a call that raised nothing.
+  bool Holds(Address address, size_t size, uint8_t byte) {
+    if (address - base_ >= kSize) return false;
+    std::lock_guard lock(mutex_);
+    const uint8_t* seen = static_cast<uint8_t*>(mirror_) + (address - base_);
+    return fresh_ && !shared_[(address - base_) / kSlotSize] &&
+           std::all_of(seen, seen + size, [=](uint8_t each) { return each == byte; });
+  }
 
   // False for memory that lies elsewhere.
   bool Read(uint8_t* to, Address from, size_t size) {
