@@ -18,6 +18,29 @@ inline f64 op_integer_central_product(ulong count, long sum_x, long sum_y, long 
   return rounded_quotient(scaled.word[0], scaled.word[1], 0, uint(count));
 }
 
+inline Wide<2> times_two_to(Wide<2> x, int power) {
+  const ulong bit = 1ul << power % 64;
+  return x * Wide<2>{{power < 64 ? bit : 0, power >= 64 && power < 128 ? bit : 0}};
+}
+
+// A group's sum as `op_exact_total` reads it, less `count` times its rounded mean. That is far smaller than either, so
+// their high bits may wrap.
+inline f64 op_exact_remainder(device const ulong* cells, uint group, uint stride, uint cell, bool condensed,
+                              long common, ulong count, f64 mean) {
+  device const ulong* own = cells + ulong(group) * stride + cell;
+  const int exponent = int(condensed ? long(own[2]) : common);
+  if (exponent >= TOTAL_ABOVE) return mean;
+  const ulong bits = f64_bits(mean);
+  const int biased = int(bits << 1 >> 53);
+  const long digits = long(bits << 12 >> 12 | ulong(biased != 0) << 52);
+  const int last_bit = max(biased, 1) - 1075;
+  const int lower = min(exponent, last_bit);
+  const Wide<2> taken = to_wide<2>(bits >> 63 ? -digits : digits) * to_wide<2>(count);
+  const Wide<2> rest =
+      times_two_to(Wide<2>{{own[0], own[1]}}, exponent - lower) - times_two_to(taken, last_bit - lower);
+  return rounded_quotient(rest.word[0], rest.word[1], lower, 1);
+}
+
 // Rounding must not leave it negative, and squares that overflowed must not cancel to NaN.
 inline f64 central_square(f64 n, f64 s1, f64 s2) {
   const f64 m2 = f64_bits(s2) == 0x7ff0ul << 48 ? s2 : central_product(n, s1, s1, s2);

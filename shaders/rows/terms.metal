@@ -46,15 +46,16 @@ inline ulong op_is_not_finite(f64 x) { return (exponent_of(x) + 1) >> 11; }
 // in its low cell, -infinity in its high cell, and NaN in both.
 inline PairTerm op_float_term(f64 x, uint first_cell, uint lowest, uint width, uint inverse, uint special_cell) {
   const ulong bits = f64_bits(x);
-  const ulong fraction = bits << 12 >> 12;
   const ulong negative = bits >> 63;
-  const ulong magnitude = fraction | min(bits << 1 >> 53, 1ul) << 52;
+  // In 32 bits, where AVX2 has a maximum and twice the lanes.
+  const uint biased = uint(bits >> 32) << 1 >> 21;
+  const ulong magnitude = (bits << 1 >> 1) - (ulong(max(biased, 1u) - 1) << 52);
   const long significand = long((magnitude ^ -negative) + negative);
-  const uint place = has_digits(x) ? uint(exponent_of(x)) - lowest : 0u;
+  const uint place = max(biased, lowest) - lowest;
   const uint bin = place * inverse >> 20;
   const ulong shift = (place - bin * width) & 63;
-  const bool special = exponent_of(x) == NOT_FINITE;
-  const ulong nan = min(fraction, 1ul);
+  const bool special = biased == NOT_FINITE;
+  const ulong nan = ulong(bits << 12 != 0);
   return PairTerm{special ? special_cell : first_cell + 2 * bin,
                   special ? nan | (negative ^ 1) : ulong(significand) << shift,
                   special ? nan | negative : ulong(significand >> 1 >> (63 - shift))};

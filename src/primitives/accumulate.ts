@@ -159,3 +159,10 @@ export function divideTotal(total: RowExpr, count: RowExpr): RowExpr {
     return { ...total, args: [...total.args.slice(0, -1), count] };
   return apply({ name: "op_divide_total", shader: "exact" }, [total, count], types.float64);
 }
+
+/** What the rounding of `divideTotal` leaves of an exact total. Undefined for a total that is not exact. */
+export function remainderOf(total: RowExpr, count: RowExpr): RowExpr | undefined {
+  if (total.kind !== "apply" || total.op !== EXACT_TOTAL) return undefined;
+  const op = { name: "op_exact_remainder", shader: "moments", heavy: true };
+  return apply(op, [...total.args.slice(0, -1), count, divideTotal(total, count)], types.float64);
+}

@@ -113,12 +113,16 @@ function groupInRange(range: KeyRange, rows: Rows): Grouping {
 /** Fewer groups than this lie largely in threadgroup memory, and their lookups in the nearest cache. */
 const FEWEST_PLACES = 2 ** 14;
 
+/** Each CPU thread has a copy of this many groups, so the heavy ones need not come first. */
+const MOST_CPU_PLACES = 2 ** 17;
+
 function withPlaces(grouping: Grouping, range: KeyRange, rows: Rows): Grouping {
   const { count } = grouping;
-  if (currentDevice().form !== "gpu" || rows.length < MANY_ROWS || count < Math.max(FEWEST_PLACES, range.count / 2))
-    return grouping;
+  const onGpu = currentDevice().form === "gpu";
+  const suits = onGpu ? count >= FEWEST_PLACES : range.count <= MOST_CPU_PLACES;
+  if (!suits || rows.length < MANY_ROWS || count < range.count / 2) return grouping;
   const places = once((): Places | undefined => {
-    if (!isSpread(range, rows)) return undefined;
+    if (onGpu && !isSpread(range, rows)) return undefined;
     const ofGroup = mapValues(atRows(range.ofRow, rows.length, column(grouping.firstRows)), { length: count });
     return { count: range.count, ids: range.ofRow, ofGroup: column(ofGroup) };
   });

@@ -173,3 +173,47 @@ testOnDevices("moments stay accurate on data offset by 1e9", () => {
     }
   }
 });
+
+testOnDevices("a group's variance is right where the rounding of its mean is as large as the deviations", () => {
+  const bases = [1, -1, 1.5 * 2 ** -400, -(2 ** 500), 2 ** 53 - 8];
+  const steps = [
+    [0, 1],
+    [0, 0, 1],
+    [3, 0, 1, 1, 0, 2, 0],
+    [2, 2, 2],
+  ];
+  const ulp = (x) => 2 ** (Math.floor(Math.log2(Math.abs(x) * (1 - 2 ** -40))) - 51);
+  // Together the groups take many bins, and alone they take one.
+  for (const some of [bases, ...bases.map((base) => [base])]) {
+    const groups = some.flatMap((base) => steps.map((each) => ({ base, each })));
+    const table = bh.table({
+      key: Int32Array.from(groups.flatMap(({ each }, key) => each.map(() => key))),
+      x: Float64Array.from(groups.flatMap(({ base, each }) => each.map((step) => base + step * ulp(base)))),
+    });
+    for (const { key, variance } of table
+      .groupBy("key")
+      .agg({ variance: col("x").variance() })
+      .toArray()) {
+      const { base, each } = groups[key];
+      const sum = (power) => each.reduce((total, step) => total + step ** power, 0);
+      const wanted = ((each.length * sum(2) - sum(1) ** 2) / each.length ** 2) * ulp(base) ** 2;
+      assert.ok(Math.abs(variance - wanted) <= wanted * 1e-15, `${base} + ${each}: ${variance}, not ${wanted}`);
+    }
+  }
+});
+
+testOnDevices("moments of many rows find their group's mean by the key's place in its range", () => {
+  const keys = 20_000;
+  // Keys come in a scattered order, and every seventh is missing. Each group is its key plus 0 to 15.
+  const present = Array.from({ length: keys }, (_, n) => (n * 7919) % keys).filter((key) => key % 7 !== 3);
+  const key = Int32Array.from({ length: present.length * 17 }, (_, row) => present[row % present.length] - 5);
+  const x = Float64Array.from(key, (value, row) => value + Math.floor(row / present.length));
+  const result = bh
+    .table({ key, x })
+    .filter(col("x").subtract(col("key")).less(16))
+    .groupBy("key")
+    .agg({ mean: col("x").mean(), variance: col("x").variance(), skew: col("x").skew() });
+  const wanted = present.map((each) => ({ key: each - 5, mean: each + 2.5, variance: 21.25, skew: 0 }));
+  assert.deepEqual(result.toArray(), wanted);
+  assert.doesNotMatch(result.explain(), /number_slots: number/);
+});

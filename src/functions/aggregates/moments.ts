@@ -3,10 +3,12 @@
 
 import { widthOf } from "../../arrow/layout.js";
 import { isDecimal, isInteger, types } from "../../arrow/type.js";
-import { divideTotal } from "../../primitives/accumulate.js";
+import { DataBuffer } from "../../device/buffer.js";
+import { divideTotal, remainderOf } from "../../primitives/accumulate.js";
 import { converted, isValid, nullUnless } from "../../primitives/basic-ops.js";
 import { evaluate } from "../../primitives/map.js";
 import { apply, parameter, type RowExpr, table, word } from "../../primitives/row-expr.js";
+import { permuted } from "../../primitives/scatter.js";
 import type { Aggregation, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { promoted } from "../numbers/promote.js";
@@ -23,8 +25,12 @@ function deviationsOf(value: RowExpr, sum: RowExpr, count: RowExpr, groups: Grou
   const mean = divideTotal(sum, count);
   if (!groups.grouping) return float("op_deviation", value, groups.perRow(mean));
   // A plain table has no nulls or bounds to check, so the loops that read it vectorise.
-  const [means] = evaluate(mean, groups.count).buffers;
-  const args = [table("f64", () => means), groups.ids, word(groups.count - 1)];
+  const places = groups.grouping.places?.();
+  const means = places
+    ? permuted(mean, evaluate(places.ofGroup, groups.count), DataBuffer.filled(places.count * 8, 0))
+    : evaluate(mean, groups.count);
+  const { ids, count: entries } = places ?? groups;
+  const args = [table("f64", () => means.buffers[0]), ids, word(entries - 1)];
   return float("op_deviation", value, float("op_group_centre", ...args));
 }
 
@@ -63,7 +69,10 @@ function moment(name: string, given: RowExpr, powers: number, rules: AggregateOp
   return withNullRules(given, rules, types.float64, [sumOf(value)], ([sum], count, groups) => {
     const terms = [deviationsOf(value, sum, count, groups)];
     while (terms.length < powers) terms.push(float("op_times", terms[terms.length - 1], terms[0]));
-    return float(`op_${name}`, count, ...groups.fold(terms.map(sumOf)), setting);
+    // A remainder's last bits can depend on the device. They vanish beside the squares, but not beside odd powers.
+    const known = powers === 2 ? remainderOf(sum, count) : undefined;
+    const sums = known ? [known, ...groups.fold([sumOf(terms[1])])] : groups.fold(terms.map(sumOf));
+    return float(`op_${name}`, count, ...sums, setting);
   });
 }
 
