@@ -11,7 +11,9 @@ import { FEWEST_GPU_ROWS, pinDevice } from "../primitives/router.js";
 import { columnData } from "../table/column.js";
 import { tableData } from "../table/table.js";
 
-type Probe = (data: Table) => unknown;
+/** `keys` has a row for each key of `data`. */
+type Probe = (data: Table, keys: Table) => unknown;
+type Sample = Parameters<Probe>;
 
 const of =
   (name: string, columns: string, options?: Record<string, unknown>): Probe =>
@@ -53,17 +55,18 @@ const PROBES: Readonly<Record<string, Probe>> = {
   select: (data) => data.select(col("x").multiply(2)),
   groupBy: (data) => data.groupBy("key").agg(col("x").sum()),
   "groupBy:bytes": (data) => data.groupBy("text").agg(col("x").sum()),
+  over: (data) => data.select(col("key").cumulativeSum().over("key")),
   "top-k": (data) => data.select("x").sort("x").head(100),
   sort: (data) => data.select("x").sort("x"),
-  join: (data) => data.select("key").join(data.slice(0, 1000).select("key").unique(), "key"),
-  "join:bytes": (data) => data.select("key", "text").join(data.slice(0, 1000).select("key").unique(), "key"),
+  join: (data, keys) => data.select("key", "x").join(keys.select("key", "time"), "key"),
+  "join:bytes": (data, keys) => data.select("key", "text").join(keys.select("key", "time", "year"), "key"),
 };
 
 /** Recorded for an operation that the GPU never won. */
 const NEVER = 2 ** 32;
 const TIMING_MS = 30;
 
-function sample(rows: number): Table {
+function sample(rows: number): Sample {
   const x = Float64Array.from({ length: rows }, (_, row) => (Math.imul(row + 1, 0x9e3779b1) >>> 0) / 2 ** 32);
   const scaled = (by: number) => col("x").multiply(by).floor().cast("int64");
   const columns = { key: scaled(1000), keep: col("x").less(0.5), text: scaled(1e4).cast("string") };
@@ -72,14 +75,15 @@ function sample(rows: number): Table {
     time: scaled(1e9).cast("timestamp[s]"),
     year: scaled(1000).add(1000).cast("string"),
   });
-  pinDevice(cpuDevice(), () => tableData(data));
-  return data;
+  const keys = data.unique("key");
+  pinDevice(cpuDevice(), () => [data, keys].map(tableData));
+  return [data, keys];
 }
 
-function runOnce(probe: Probe, data: Table, device: Device): number {
+function runOnce(probe: Probe, data: Sample, device: Device): number {
   return pinDevice(device, () => {
     const start = performance.now();
-    const result = probe(data);
+    const result = probe(...data);
     if (result instanceof Table) tableData(result);
     if (result instanceof Column) columnData(result);
     device.wait();
@@ -90,7 +94,7 @@ function runOnce(probe: Probe, data: Table, device: Device): number {
 }
 
 /** The median of the runs that fit in the time, which is long enough for V8 to optimise what they share. */
-function timeOf(probe: Probe, data: Table, device: Device): number {
+function timeOf(probe: Probe, data: Sample, device: Device): number {
   const times: number[] = [];
   const end = performance.now() + TIMING_MS;
   while (times.length < 9 || performance.now() < end) times.push(runOnce(probe, data, device));
@@ -116,7 +120,7 @@ export function run(args: string[]): void {
   const devices = [gpu, cpuDevice()];
   const sizes: number[] = [];
   const ratios = new Map(Object.keys(PROBES).map((key) => [key, [] as number[]]));
-  for (let rows = FEWEST_GPU_ROWS; rows <= most; rows *= 4) {
+  for (let rows = FEWEST_GPU_ROWS; rows <= most; rows *= 2) {
     // An operation that the GPU has won clearly needs no larger size.
     const open = [...ratios].filter(([, found]) => !(found[found.length - 1] < 0.4));
     if (open.length === 0) break;
@@ -127,7 +131,7 @@ export function run(args: string[]): void {
     if (sizes.length === 1) for (const [probe, device] of pairs) timeOf(probe, data, device);
     for (const [key, found] of open)
       found.push(timeOf(PROBES[key], data, gpu) / timeOf(PROBES[key], data, cpuDevice()));
-    data.dispose();
+    for (const each of data) each.dispose();
   }
   const crossovers = Object.fromEntries([...ratios].map(([key, found]) => [key, crossoverOf(sizes, found)]));
   saveCalibration(gpu.description, crossovers);

@@ -5,6 +5,7 @@ import { structOf } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import { evaluate } from "../primitives/map.js";
 import { operation } from "../primitives/operation.js";
+import type { Cost } from "../primitives/router.js";
 import { placeholder, type RowExpr, sourceOf } from "../primitives/row-expr.js";
 import { Groups } from "./aggregation.js";
 import type { Declaration, VectorFunction } from "./declaration.js";
@@ -64,13 +65,12 @@ export function run(declaration: Declaration, args: readonly Datum[], options: G
   );
 }
 
-/** The operation that it is routed like, unless the router knows it by name. */
-export function likeOf({ kind }: Declaration): string {
-  return kind === "row" ? "multiply" : kind === "vector" ? "unique" : "sum";
+export function costOf({ name, kind }: Declaration): Cost {
+  return { name, like: kind === "row" ? "multiply" : kind === "vector" ? "unique" : "sum" };
 }
 
 /** Runs it as an operation of its own. */
 export function callDeclared(declaration: Declaration, args: readonly Datum[], given?: GivenOptions): Datum {
   const options = readOptions(declaration.name, declaration.options, given);
-  return operation(declaration.name, args, () => run(declaration, args, options), likeOf(declaration));
+  return operation(costOf(declaration), args, () => run(declaration, args, options));
 }

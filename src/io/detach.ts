@@ -24,7 +24,7 @@ function copied(data: ArrayData, isFresh = false): ArrayData {
 export function detached(table: Table, decode = false): Table {
   const data = tableData(table);
   return wrapTable(
-    operation("detach", [data], () => {
+    operation({ name: "detach" }, [data], () => {
       const columns = data.columns.map((each) =>
         oneChunk(copied(decode ? evaluate(decoded(column(each)), data.length) : ready(each))),
       );

@@ -69,7 +69,7 @@ function byFolds(call: Call, planned: Aggregation): Partial | undefined {
     return undefined;
   try {
     operation(
-      "agg",
+      { name: "agg" },
       [],
       () =>
         void finish(

@@ -75,7 +75,7 @@ function preparer(format: FileFormat): (batch: Table) => Table {
       carried[i] = sliceArray(joined, 0, 1);
       return oneChunk(sliceArray(joined, before.length, column.length));
     };
-    const columns = operation("write", [data], () => data.columns.map(prepare));
+    const columns = operation({ name: "write" }, [data], () => data.columns.map(prepare));
     return wrapTable({
       ...data,
       columns,

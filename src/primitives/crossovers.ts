@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { cpuDevice } from "../device/cpu.js";
+import { Key } from "../device/key.js";
 import { messageOf } from "../errors.js";
 import { BUILT_IN_CROSSOVERS } from "./built-in-crossovers.js";
 
@@ -50,9 +51,32 @@ export function readCalibration(file: string): Crossovers | undefined {
 
 let inForce: { crossovers: Crossovers; source: "calibrated" | "built-in" } | undefined;
 
-export function crossoversInForce(): NonNullable<typeof inForce> {
+function crossoversInForce(): NonNullable<typeof inForce> {
   if (inForce) return inForce;
   const measured = readCalibration(calibrationFile());
   inForce = { crossovers: { ...BUILT_IN_CROSSOVERS, ...measured }, source: measured ? "calibrated" : "built-in" };
   return inForce;
+}
+
+/** With the reasons that `explain()` gives on either side of it. */
+interface Crossover {
+  readonly rows: number;
+  readonly below: string;
+  readonly reached: string;
+}
+
+const found = new Map<Key, Crossover>();
+
+/** The operation's own crossover, or else that of the one that it is like, or else that of `groupBy`. */
+export function crossoverFor(name: string, like: string | undefined, bytes: boolean): Crossover {
+  const asked = Key.EMPTY.and(name).and(like).and(bytes);
+  let crossover = found.get(asked);
+  if (crossover) return crossover;
+  const { crossovers, source } = crossoversInForce();
+  const keys = [name, like ?? "groupBy"].flatMap((known) => (bytes ? [`${known}:bytes`, known] : [known]));
+  const key = keys.find((key) => key in crossovers) ?? "groupBy";
+  const words = `${crossovers[key]} rows, the ${source} crossover of ${key}`;
+  crossover = { rows: crossovers[key], below: `below ${words}`, reached: `at least ${words}` };
+  found.set(asked, crossover);
+  return crossover;
 }

@@ -7,7 +7,7 @@ import { Listener } from "../device/listener.js";
 import { evictColdHalf } from "../device/residents.js";
 import { fallsBack } from "../device/select.js";
 import { kindOf } from "../errors.js";
-import { type Route, route } from "./router.js";
+import { type Cost, type Route, route } from "./router.js";
 
 /** Told of each operation that starts. */
 export const operations: Listener<[name: string, route: Route]> = new Listener();
@@ -20,11 +20,12 @@ function attempt<T>(name: string, chosen: Route, work: () => T): T {
 
 /**
  * Runs `work` on the device that suits its inputs, and frees every buffer that it made but does not return. If a GPU
- * fails or is full, `work` runs again. `like` names an operation of similar cost, in case the router knows none by `name`.
+ * fails or is full, `work` runs again.
  */
-export function operation<T>(name: string, inputs: readonly Datum[], work: () => T, like?: string): T {
+export function operation<T>(cost: Cost, inputs: readonly Datum[], work: () => T): T {
+  const { name } = cost;
   for (;;) {
-    const chosen = route(name, inputs, like);
+    const chosen = route(cost, inputs);
     try {
       return attempt(name, chosen, work);
     } catch (error) {

@@ -6,7 +6,7 @@ import { cpuDevice } from "../device/cpu.js";
 import type { Device } from "../device/device.js";
 import { deviceSetting, gpuDevice } from "../device/select.js";
 import { BroadheadError } from "../errors.js";
-import { crossoversInForce } from "./crossovers.js";
+import { crossoverFor } from "./crossovers.js";
 import { readyIfKnown } from "./ready.js";
 
 export interface Route {
@@ -27,15 +27,15 @@ export function pinDevice<T>(device: Device, work: () => T): T {
   }
 }
 
-function arraysOf(datum: Datum): readonly ArrayData[] {
-  if ("scalar" in datum) return [];
-  if ("columns" in datum) return datum.columns.flatMap(arraysOf);
-  const whole = readyIfKnown(datum);
-  return whole ? [whole] : datum.chunks;
+function arrayIsOnHost(data: ArrayData): boolean {
+  return data.buffers.every((buffer) => buffer.isOnHost) && data.children.every(arrayIsOnHost);
 }
 
-function isOnHost(data: ArrayData): boolean {
-  return data.buffers.every((buffer) => buffer.isOnHost) && data.children.every(isOnHost);
+function isOnHost(datum: Datum): boolean {
+  if ("scalar" in datum) return true;
+  if ("columns" in datum) return datum.columns.every(isOnHost);
+  const whole = readyIfKnown(datum);
+  return whole ? arrayIsOnHost(whole) : datum.chunks.every(arrayIsOnHost);
 }
 
 function holdsBytes(datum: Datum): boolean {
@@ -47,28 +47,37 @@ export const FEWEST_GPU_ROWS = 4096;
 
 const FEW_ROWS = `fewer than ${FEWEST_GPU_ROWS} rows`;
 
+/** An operation or a function, and one of similar cost in case the table of crossovers has none by its name. */
+export interface Cost {
+  readonly name: string;
+  readonly like?: string;
+  /** The functions that it calls. It goes to the GPU as soon as one of them would. */
+  readonly calls?: () => readonly Cost[];
+}
+
+function onGpu(reason: string): Route {
+  const device = gpuDevice();
+  return device ? { device, reason } : { device: cpuDevice(), reason: "no GPU" };
+}
+
 /**
  * A pure function of the operation, the kind of data, its rows and where it is. An upload is not weighed: it is paid
  * once, and the column then stays on the card for all later work.
  */
-export function route(name: string, inputs: readonly Datum[], like = "groupBy"): Route {
+export function route(cost: Cost, inputs: readonly Datum[]): Route {
   if (pinned) return { device: pinned, reason: "pinned" };
   if (deviceSetting() !== "auto") return { device: gpuDevice() ?? cpuDevice(), reason: "set by BROADHEAD_DEVICE" };
-  const onGpu = (reason: string): Route => {
-    const device = gpuDevice();
-    return device ? { device, reason } : { device: cpuDevice(), reason: "no GPU" };
-  };
-  if (!inputs.every((input) => arraysOf(input).every(isOnHost))) return onGpu("the data is only on the GPU");
+  if (!inputs.every(isOnHost)) return onGpu("the data is only on the GPU");
   const rows = inputs.reduce((most, input) => Math.max(most, "length" in input ? input.length : 1), 0);
   if (rows < FEWEST_GPU_ROWS) return { device: cpuDevice(), reason: FEW_ROWS };
 
-  const { crossovers, source } = crossoversInForce();
-  const keys = [name, like].flatMap((known) => (inputs.some(holdsBytes) ? [`${known}:bytes`, known] : [known]));
-  const key = keys.find((key) => key in crossovers) ?? "groupBy";
-  const crossover = `${crossovers[key]} rows, the ${source} crossover of ${key}`;
-  return rows < crossovers[key]
-    ? { device: cpuDevice(), reason: `below ${crossover}` }
-    : onGpu(`at least ${crossover}`);
+  const bytes = inputs.some(holdsBytes);
+  let lowest = crossoverFor(cost.name, cost.like, bytes);
+  for (const { name, like } of (rows < lowest.rows && cost.calls?.()) || []) {
+    const crossover = crossoverFor(name, like, bytes);
+    if (crossover.rows < lowest.rows) lowest = crossover;
+  }
+  return rows < lowest.rows ? { device: cpuDevice(), reason: lowest.below } : onGpu(lowest.reached);
 }
 
 /**

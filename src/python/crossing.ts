@@ -82,7 +82,7 @@ export function crossedInPlace(data: unknown, peer: Peer): boolean {
 /** Joins the chunks if there is more than one, which can widen their type. */
 export function asOneArray({ type }: Field, arrays: readonly ArrayData[]): ArrayData {
   if (arrays.length === 1) return arrays[0];
-  return operation("concatenate", [chunked(type, arrays)], () => concatenate(type, arrays));
+  return operation({ name: "concatenate" }, [chunked(type, arrays)], () => concatenate(type, arrays));
 }
 
 export function partsOf(datum: Datum, named?: Field): [Field, readonly ArrayData[]] {

@@ -8,7 +8,7 @@ import { firstValues, group } from "../primitives/group.js";
 import { evaluate } from "../primitives/map.js";
 import { column, isStaged } from "../primitives/row-expr.js";
 import { GroupBinder, isAggregate } from "./bind.js";
-import { checker, columnsRead, fieldOf, overKeptRows, overSource, pipelineOf, startPipeline } from "./pipeline.js";
+import { checker, fieldOf, overKeptRows, overSource, pipelineOf, routedBy, startPipeline } from "./pipeline.js";
 import { portable } from "./portable.js";
 import { Relation, type Run } from "./relation.js";
 import { partsOf, resolved, type Term } from "./term.js";
@@ -83,7 +83,7 @@ export function aggregated(relation: Relation, keys: readonly Named[], values: r
     {
       name: keys.length > 0 ? "groupBy" : "agg",
       inputs: [pipeline.source],
-      reads: columnsRead([...pipeline.keep, ...terms]),
+      ...routedBy([...pipeline.keep, ...terms]),
       run: aggregating({ keep: pipeline.keep, keyTerms, valueTerms, fuses }),
     },
   );

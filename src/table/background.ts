@@ -79,7 +79,7 @@ function jobOf({ recipe, schema }: Relation): [Job, string] | undefined {
   const inputs = recipe.inputs.map((input) => input.data());
   const reads = recipe.reads?.(inputs) ?? inputs;
   if (reads.every(({ length }) => length < FEWEST_ROWS)) return undefined;
-  const { device, reason } = route(recipe.name, reads);
+  const { device, reason } = route(recipe, reads);
   if (device.form !== "cpu") return undefined;
   return [{ recipe: { name: recipe.name, run: recipe.run }, schema, inputs, joined: joinedOf(inputs) }, reason];
 }

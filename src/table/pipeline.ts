@@ -4,6 +4,8 @@
 import { type ChunkedData, oneChunk, type TableData } from "../arrow/data.js";
 import { type Field, field, typeName } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
+import { costOf } from "../functions/call.js";
+import { once } from "../once.js";
 import { Selection } from "../primitives/compact.js";
 import { evaluate } from "../primitives/map.js";
 import { ready } from "../primitives/ready.js";
@@ -11,7 +13,7 @@ import { canFail, column, contains, decoded, isStaged, placeholder, type RowExpr
 import type { Rows } from "../primitives/row-program.js";
 import { RowBinder } from "./bind.js";
 import { portable } from "./portable.js";
-import { Relation, type Run, type Schema } from "./relation.js";
+import { type Recipe, Relation, type Run, type Schema } from "./relation.js";
 import { partsOf, resolved, type Term } from "./term.js";
 
 export interface Pipeline {
@@ -42,10 +44,19 @@ export function checker({ source }: Pipeline): RowBinder {
   return new RowBinder((index) => placeholder(source.fields[index].type));
 }
 
-/** A recipe's `reads`, for terms over its one input. */
-export function columnsRead(terms: readonly Term[]): (inputs: readonly TableData[]) => ChunkedData[] {
-  return ([source]) =>
-    [...partsOf(terms)].flatMap((part) => (part.kind === "input" ? [source.columns[part.index]] : []));
+/** What a recipe is routed by, for terms over its one input. */
+export function routedBy(terms: readonly Term[]): Pick<Recipe, "reads" | "calls"> {
+  const parts = once(() => [...partsOf(terms)]);
+  return {
+    reads: ([source]) =>
+      parts()
+        .filter((part) => part.kind === "input")
+        .map(({ index }) => source.columns[index]),
+    calls: () =>
+      parts()
+        .filter((part) => part.kind === "call")
+        .map(({ declaration }) => costOf(declaration)),
+  };
 }
 
 export const binderOver = (source: TableData): RowBinder => new RowBinder((index) => column(source.columns[index]));
@@ -83,7 +94,7 @@ function relationOf(schema: Schema, pipeline: Pipeline): Relation {
   return Relation.lazy(schema, {
     name: keep.length > 0 ? "filter" : "select",
     inputs: [source],
-    reads: columnsRead([...keep, ...columns]),
+    ...routedBy([...keep, ...columns]),
     pipeline,
     run: selecting({ keep, columns }),
   });

@@ -4,6 +4,7 @@ import type { TableData } from "../arrow/data.js";
 import type { Field, Metadata } from "../arrow/type.js";
 import { narrowedColumn } from "../primitives/narrow.js";
 import { operation } from "../primitives/operation.js";
+import type { Cost } from "../primitives/router.js";
 import { hold, letGo } from "./holding.js";
 import type { Pipeline } from "./pipeline.js";
 import { type Trace, traced } from "./trace.js";
@@ -13,9 +14,8 @@ export interface Schema {
   readonly metadata?: Metadata;
 }
 
-export interface Recipe {
-  /** For `explain()`. */
-  readonly name: string;
+/** Its name is also for `explain()`. */
+export interface Recipe extends Cost {
   readonly inputs: readonly Relation[];
   /** The columns of the inputs that it reads, by which it is routed. All, if absent. */
   readonly reads?: (inputs: readonly TableData[]) => TableData["columns"];
@@ -35,12 +35,12 @@ export interface Outcome {
 }
 
 export function outcomeOf(
-  recipe: Pick<Recipe, "name" | "reads" | "run">,
+  recipe: Pick<Recipe, "name" | "calls" | "reads" | "run">,
   { fields }: Schema,
   inputs: readonly TableData[],
 ): Outcome {
   const [result, trace] = traced(() =>
-    operation(recipe.name, recipe.reads?.(inputs) ?? inputs, () => {
+    operation(recipe, recipe.reads?.(inputs) ?? inputs, () => {
       const { columns, length } = recipe.run(inputs);
       return { length, columns: columns.map((column, i) => narrowedColumn(column, fields[i].type)) };
     }),

@@ -7,7 +7,7 @@ import { type DataType, types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
 import { onDevice } from "../device/current.js";
 import { Groups } from "../functions/aggregation.js";
-import { likeOf } from "../functions/call.js";
+import { costOf } from "../functions/call.js";
 import type { Declaration } from "../functions/declaration.js";
 import { matched } from "../functions/dispatch.js";
 import type { GivenOptions } from "../functions/options.js";
@@ -83,8 +83,8 @@ export function callUncounted(
   const { length } = first;
   if (columns.some((arg) => arg.count !== count || arg.data.length !== length)) return undefined;
   const inputs = columns.map(({ data }) => data);
-  const like = likeOf(declaration);
-  const { device } = route(name, inputs, like);
+  const cost = costOf(declaration);
+  const { device } = route(cost, inputs);
   if (device.form !== "gpu" || length * widthOf(first.type) > device.capacity * MOST_OF_DEVICE) return undefined;
 
   const exprs = matched(
@@ -108,5 +108,5 @@ export function callUncounted(
     if (aggregation.needsKeptRows) return undefined;
     work = () => scalarOf(new Groups({ length, keep, limit: count?.buffer }).aggregate([aggregation])[0]);
   }
-  return work && operation(name, inputs, work, like);
+  return work && operation(cost, inputs, work);
 }

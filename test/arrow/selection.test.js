@@ -22,7 +22,7 @@ import { EVERY_TYPE, sample, seeded } from "../support/every-type.js";
 
 const valuesOf = ({ chunks }) => chunks.flatMap(toValues);
 const given = (values, type) => oneChunk(fromValues(values, type));
-const join = (data) => operation("join", [data], () => ready(data));
+const join = (data) => operation({ name: "join" }, [data], () => ready(data));
 
 /** Slices at odd offsets, of different arrays and of one, with and without nulls. */
 function patchwork(entry, scale = 1) {

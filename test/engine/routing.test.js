@@ -16,7 +16,15 @@ const folder = mkdtempSync(join(tmpdir(), "broadhead-routing-"));
 after(() => rmSync(folder, { recursive: true }));
 process.env.BROADHEAD_DEVICE = "auto";
 process.env.BROADHEAD_CALIBRATION = join(folder, "deep/calibration.json");
-saveCalibration("a small card", { multiply: 10_000, "multiply:bytes": 5000, subtract: 1e9, sum: 10_000 });
+saveCalibration("a small card", {
+  multiply: 10_000,
+  "multiply:bytes": 5000,
+  subtract: 1e9,
+  sum: 10_000,
+  sin: 6000,
+  over: 5000,
+  select: 9000,
+});
 
 const CARD_BYTES = 1_000_000;
 const emulator = testDevice("emulator");
@@ -77,6 +85,16 @@ test("the route follows the operation, the type, the rows and where the data is"
   );
   const resident = bh.withDevice("gpu", () => ones(10).multiply(2));
   assert.equal(routeOf(resident, twice), "multiply: on cuda (the data is only on the GPU)");
+});
+
+test("a verb goes to the GPU as soon as a function that it calls would", () => {
+  const x = bh.col("x");
+  const selecting = (rows, expr) => routeOf(bh.table({ x: new Float64Array(rows) }), (t) => t.select(expr));
+  assert.match(selecting(8000, x.subtract(1)), /^select: on cpu \(below 9000 rows.* of select\)/);
+  assert.match(selecting(9000, x.subtract(1)), /^select: on cuda .* of select\)/);
+  assert.match(selecting(5999, x.sin().subtract(1)), /^select: on cpu \(below 6000 rows.* of sin\)/);
+  assert.match(selecting(6000, x.sin().subtract(1)), /^select: on cuda .* of sin\)/);
+  assert.match(selecting(5000, x.sin().sum().over("x")), /^select: on cuda .* of over\)/);
 });
 
 test("a scope pins a device, and names one that is missing", () => {
