@@ -24,7 +24,10 @@ const of =
       options,
     );
 
-/** By the router's key. `multiply`, `sum`, `unique` and `groupBy` also stand for the operations that are not here. */
+/**
+ * By the router's key. `multiply`, `sum`, `unique` and `groupBy` also stand for the operations that are not here.
+ * Grouping is timed on many scattered keys: the CPU loses several times over on those where it barely wins on few.
+ */
 const PROBES: Readonly<Record<string, Probe>> = {
   multiply: of("multiply", "x x"),
   "multiply:bytes": of("match_substring", "text", { pattern: "12" }),
@@ -37,15 +40,15 @@ const PROBES: Readonly<Record<string, Probe>> = {
   "strptime:bytes": of("strptime", "year", { format: "%Y", unit: "s" }),
   assume_timezone: of("assume_timezone", "time", { timezone: "+01:00" }),
   "match_substring_regex:bytes": of("match_substring_regex", "text", { pattern: "1.*2" }),
-  "utf8_upper:bytes": of("utf8_upper", "text"),
+  "utf8_upper:bytes": of("utf8_upper", "phrase"),
   sum: of("sum", "x"),
   quantile: of("quantile", "x"),
   filter: of("filter", "x keep"),
   take: of("take", "x key"),
   cumulative_sum: of("cumulative_sum", "key"),
   rolling_max: of("rolling_max", "x", { window: 100 }),
-  value_counts: of("value_counts", "key"),
-  unique: of("unique", "key"),
+  value_counts: of("value_counts", "id"),
+  unique: of("unique", "id"),
   "unique:bytes": of("unique", "text"),
   array_sort_indices: of("array_sort_indices", "x"),
   "array_sort_indices:bytes": of("array_sort_indices", "text"),
@@ -53,7 +56,7 @@ const PROBES: Readonly<Record<string, Probe>> = {
   rank: of("rank", "x"),
   agg: (data) => data.filter(col("keep")).agg(col("x").multiply(2).sum()),
   select: (data) => data.select(col("x").multiply(2)),
-  groupBy: (data) => data.groupBy("key").agg(col("x").sum()),
+  groupBy: (data) => data.groupBy("id").agg(col("x").sum()),
   "groupBy:bytes": (data) => data.groupBy("text").agg(col("x").sum()),
   over: (data) => data.select(col("key").cumulativeSum().over("key")),
   "top-k": (data) => data.select("x").sort("x").head(100),
@@ -72,6 +75,8 @@ function sample(rows: number): Sample {
   const columns = { key: scaled(1000), keep: col("x").less(0.5), text: scaled(1e4).cast("string") };
   const data = table({ x }).withColumns({
     ...columns,
+    id: scaled(1e5).multiply(1_000_003),
+    phrase: call("binary_join_element_wise", [columns.text, columns.text, " Straße, Zürich "]),
     time: scaled(1e9).cast("timestamp[s]"),
     year: scaled(1000).add(1000).cast("string"),
   });
