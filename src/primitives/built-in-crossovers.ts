@@ -1,4 +1,7 @@
-/** What `broadhead calibrate` measured on an NVIDIA H100 beside 16 Xeon cores, rounded. */
+/**
+ * Measured on an NVIDIA H100 beside 16 Xeon cores, and rounded. Most are from `broadhead calibrate`. Those of
+ * `utf8_upper`, `value_counts`, `unique` and `groupBy` are from the benchmark's times for them, the last on sparse keys.
+ */
 export const BUILT_IN_CROSSOVERS: Readonly<Record<string, number>> = {
   multiply: 36_000,
   "multiply:bytes": 4096,
@@ -11,15 +14,15 @@ export const BUILT_IN_CROSSOVERS: Readonly<Record<string, number>> = {
   "strptime:bytes": 4096,
   assume_timezone: 4096,
   "match_substring_regex:bytes": 4096,
-  "utf8_upper:bytes": 18_000,
+  "utf8_upper:bytes": 4096,
   sum: 77_000,
   quantile: 29_000,
   filter: 69_000,
   take: 35_000,
   cumulative_sum: 9300,
   rolling_max: 18_000,
-  value_counts: 15_000,
-  unique: 19_000,
+  value_counts: 4096,
+  unique: 8100,
   "unique:bytes": 4096,
   array_sort_indices: 9600,
   "array_sort_indices:bytes": 4096,
@@ -27,7 +30,7 @@ export const BUILT_IN_CROSSOVERS: Readonly<Record<string, number>> = {
   rank: 8300,
   agg: 27_000,
   select: 35_000,
-  groupBy: 12_000,
+  groupBy: 4096,
   "groupBy:bytes": 4096,
   over: 4100,
   "top-k": 19_000,
