@@ -34,8 +34,7 @@ NO_INLINE void merge_span(T* lanes, bool first, ulong& cell) {
 }
 
 // False if it must be done again with detours.
-inline bool take_tile(constant Args& a, Index base, uint count, Lanes& lanes, bool detours) {
-  Tile tile = tile_at(a, base, count);
+inline bool take_tile(constant Args& a, Tile tile, Index base, uint count, Lanes& lanes, bool detours) {
   tile.detours = detours;
   uint detoured = 0;
   uint faults = 0;
@@ -52,12 +51,27 @@ inline bool take_tile(constant Args& a, Index base, uint count, Lanes& lanes, bo
 }
 
 COLD void take_slowly(const Args a, Index base, Lanes& lanes) {
-  take_tile(a, base, min(a.rows - base, Index(32)), lanes, true);
+  const uint count = min(a.rows - base, Index(32));
+  take_tile(a, tile_at(a, base, count), base, count, lanes, true);
+}
+
+// Integers may be folded in any order, and memory delivers four streams faster than one.
+inline void take_block_in_streams(constant Args& a, Index block, Task task) {
+  Lanes lanes;
+  clear(lanes);
+  for (uint step = 0; step < BLOCK_ROWS / 32; step++) {
+    const Index base = block + step % 4 * (BLOCK_ROWS / 4) + step / 4 * 32;
+    take_tile(a, dense(tile_at(a, base, 32)), base, 32, lanes, false);
+  }
+  Lanes copy = lanes;
+#define STORE_BLOCK(n) merge_span<Fold##n>(copy.of##n, true, a.partials[n * a.blocks + task.index]);
+  EACH_OUTPUT(STORE_BLOCK)
 }
 
 PER_TASK reduce_blocks(constant Args& a, Task task) {
   const Index block = Index(task.index) * BLOCK_ROWS;
   const Index block_end = min(block + BLOCK_ROWS, Index(a.rows));
+  if (ANY_ORDER && is_dense(a) && block_end - block == BLOCK_ROWS) return take_block_in_streams(a, block, task);
   Index span = block;
   do {
     const Index end = min(span + SPAN_ROWS, block_end);
@@ -65,9 +79,12 @@ PER_TASK reduce_blocks(constant Args& a, Task task) {
     Lanes lanes;
     clear(lanes);
     Index base = span;
+    if (!ANY_ORDER && is_dense(a)) {
+      for (; base + 32 <= end; base += 32) take_tile(a, dense(tile_at(a, base, 32)), base, 32, lanes, false);
+    }
     for (; base + 32 <= end; base += 32) {
       Lanes before = DETOURS ? lanes : Lanes{};
-      if (take_tile(a, base, 32, lanes, false)) continue;
+      if (take_tile(a, tile_at(a, base, 32), base, 32, lanes, false)) continue;
       take_slowly(a, base, before);
       lanes = before;
     }

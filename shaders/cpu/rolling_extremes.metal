@@ -27,6 +27,13 @@ PER_ITEM roll(constant Args& a, Index block) {
     const Index base = exists ? first + start - before : 0;
     const uint count = min(a.rows - base, Index(32));
     Tile tile = tile_at(a, base, count);
+    if (exists && count == 32 && is_dense(a) && !a.counts) {
+      INDEPENDENT for (Index j = 0; j < 32; j++) {
+        Row row = row_in(a, dense(tile), base + j, j);
+        values[0][start + j] = or_neutral<Fold>(row.v0, row.k0);
+      }
+      continue;
+    }
     for (uint j = count; j < 32; j++) {
       values[0][start + j] = Fold::identity();
       valid[start + j] = 0;
@@ -41,7 +48,11 @@ PER_ITEM roll(constant Args& a, Index block) {
   const uint skipped = before - (a.window - 1);
   const Stored* from = values[0] + skipped;
   uint span = 1;
-  for (uint side = 1; 2 * span < a.window; span *= 2, side ^= 1) {
+  for (uint side = 1, fetched = 0; 2 * span < a.window; span *= 2, side ^= 1) {
+    // The results' lines arrive while these passes run.
+    for (const uint end = min(fetched + BLOCK_ROWS / 4, size); fetched < end; fetched += 8) {
+      __builtin_prefetch(a.totals + first + fetched, 1);
+    }
     merge_windows(from, span, values[side], size + a.window - 2 * span);
     from = values[side];
   }

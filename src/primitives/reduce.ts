@@ -4,6 +4,7 @@ import { type ArrayData, checkRows } from "../arrow/data.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { Key } from "../device/key.js";
+import type { ModuleOptions } from "../device/module.js";
 import { formOf, Shader } from "../device/shader.js";
 import { raiseFaults } from "./faults.js";
 import type { RowExpr } from "./row-expr.js";
@@ -42,7 +43,10 @@ export function reduce(folds: readonly Fold[], rows: Rows): ArrayData[] {
     rows,
     folds.map(({ value }) => value),
   );
-  const constants = { TILES: currentDevice().form === "gpu" ? program.tiles : 1 };
+  const constants: ModuleOptions["constants"] =
+    currentDevice().form === "gpu"
+      ? { TILES: program.tiles }
+      : { ANY_ORDER: folds.every(({ value }) => value.type.id !== "float64") };
   const shader = new Shader(formOf("reduce"), { types: foldTypes(folds), constants }, program);
 
   const blocks = Math.max(1, Math.ceil(rows.length / BLOCK_ROWS));
