@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { cpuDevice } from "../device/cpu.js";
 import { Key } from "../device/key.js";
 import { messageOf } from "../errors.js";
+import { once } from "../once.js";
 import { BUILT_IN_CROSSOVERS } from "./built-in-crossovers.js";
 
 /** Rows by `operation` for data of fixed width, and by `operation:bytes` where there are strings or binaries. */
@@ -49,14 +50,10 @@ export function readCalibration(file: string): Crossovers | undefined {
   }
 }
 
-let inForce: { crossovers: Crossovers; source: "calibrated" | "built-in" } | undefined;
-
-function crossoversInForce(): NonNullable<typeof inForce> {
-  if (inForce) return inForce;
+const crossoversInForce = once(() => {
   const measured = readCalibration(calibrationFile());
-  inForce = { crossovers: { ...BUILT_IN_CROSSOVERS, ...measured }, source: measured ? "calibrated" : "built-in" };
-  return inForce;
-}
+  return { crossovers: { ...BUILT_IN_CROSSOVERS, ...measured }, source: measured ? "calibrated" : "built-in" };
+});
 
 /** With the reasons that `explain()` gives on either side of it. */
 interface Crossover {

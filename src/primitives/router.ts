@@ -73,7 +73,8 @@ export function route(cost: Cost, inputs: readonly Datum[]): Route {
 
   const bytes = inputs.some(holdsBytes);
   let lowest = crossoverFor(cost.name, cost.like, bytes);
-  for (const { name, like } of (rows < lowest.rows && cost.calls?.()) || []) {
+  if (rows >= lowest.rows) return onGpu(lowest.reached);
+  for (const { name, like } of cost.calls?.() ?? []) {
     const crossover = crossoverFor(name, like, bytes);
     if (crossover.rows < lowest.rows) lowest = crossover;
   }
