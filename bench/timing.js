@@ -3,9 +3,9 @@
 import { Column, stats, Table } from "broadhead";
 import { gpuInUse } from "#src/device/select.js";
 import { Shader } from "#src/device/shader.js";
-import { pinDevice } from "#src/primitives/router.js";
-import { columnData } from "#src/table/column.js";
-import { tableData } from "#src/table/table.js";
+import { columnData } from "#src/frame/column.js";
+import { tableData } from "#src/frame/table.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 
 const SLOW_MS = 1000;
 const COPY_BYTES = 400e6;

@@ -15,7 +15,7 @@ const TESTS = ["arrow/c-data", "arrow/malformed", "python/requests", "engine/wor
 const OVERRUN = `
   import * as bh from "broadhead";
   import { oneChunk } from "#src/arrow/data.js";
-  import { columnData, wrapColumn } from "#src/table/column.js";
+  import { columnData, wrapColumn } from "#src/frame/column.js";
   const [data] = columnData(bh.array(new Float64Array(9))).chunks;
   wrapColumn(oneChunk({ ...data, length: 10 })).sum();`;
 

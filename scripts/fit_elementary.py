@@ -1,4 +1,4 @@
-"""Derives the constants and polynomials of the elementary functions, and writes shaders/rows/coefficients.metal.
+"""Derives the constants and polynomials of the elementary functions, and writes shaders/rows/numbers/coefficients.metal.
 
 Each polynomial interpolates its function at Chebyshev nodes, with the fewest terms that reach the stated error.
 With --check it writes nothing, and fails if the file differs.
@@ -12,7 +12,7 @@ from pathlib import Path
 import mpmath as mp
 
 mp.mp.prec = 400
-TARGET = Path(__file__).parent.parent / "shaders" / "rows" / "coefficients.metal"
+TARGET = Path(__file__).parent.parent / "shaders" / "rows" / "numbers" / "coefficients.metal"
 # The reductions that pick an interval round, so each may be passed by a little.
 SLACK = mp.mpf("1.002")
 WORDS_OF_TWO_OVER_PI = 20
@@ -125,7 +125,7 @@ def source() -> str:
         ),
         two_over_pi_table(),
     ]
-    head = ["// Written by scripts/fit_elementary.py.", '// clang-format off\n#include "rows/pairs.metal"']
+    head = ["// Written by scripts/fit_elementary.py.", '// clang-format off\n#include "rows/numbers/pairs.metal"']
     return "\n\n".join([*head, "namespace elementary {", *parts, "}  // namespace elementary\n"])
 
 

@@ -2,9 +2,9 @@
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { inspect } from "node:util";
+import { methodName } from "#src/frame/call.js";
 import { declarations } from "#src/functions/index.js";
 import { camelCase } from "#src/functions/options.js";
-import { methodName } from "#src/table/call.js";
 
 const comment = (text) => `/** ${text.replaceAll("*/", "*\\/")} */`;
 const RESERVED = new Set(["default", "case", "in", "function"]);
@@ -65,6 +65,6 @@ ${methods.flatMap((method) => overloads(method, "(Expr | Operand)", "Expr")).joi
 `;
 
 for (const folder of ["src", "dist/src"]) {
-  const file = new URL(`../${folder}/table/methods.d.ts`, import.meta.url);
+  const file = new URL(`../${folder}/frame/methods.d.ts`, import.meta.url);
   if (!existsSync(file) || readFileSync(file, "utf8") !== text) writeFileSync(file, text);
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# In the order of the flags in shaders/rows/unicode.metal.
+# In the order of the flags in shaders/rows/text/unicode.metal.
 FLAGS = ["alpha", "decimal", "digit", "numeric", "lower", "upper", "title", "space", "printable"]
 
 

@@ -7,7 +7,7 @@ import ts from "typescript";
 const LAYERS = [
   ["index", "kernel-api", "cli"],
   ["api", "python", "io"],
-  ["table"],
+  ["frame", "display"],
   ["functions"],
   ["primitives"],
   ["arrow"],

@@ -1,4 +1,4 @@
-"""Arrow's C structs, and capsules of them. native/python_capsules.cc is the native part."""
+"""Arrow's C structs, and capsules of them. native/python/python_capsules.cc is the native part."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from ._values import Encoder, as_operand
 
 Step = dict[str, Any]
 
-# As in src/table/term.ts.
+# As in src/frame/term.ts.
 _MAX_DEPTH = 500
 _LONGEST_TEXT = 2000
 

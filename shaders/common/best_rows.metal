@@ -2,8 +2,8 @@
 // and the value. An item takes a block of rows. Blocks are visited in a scattered order, so that the best so far
 // seldom changes even when the values are sorted.
 
-#include "rows/bytes.metal"
-#include "rows/wide.metal"
+#include "rows/core/bytes.metal"
+#include "rows/core/wide.metal"
 
 struct Args {
   device atomic_uint* best;

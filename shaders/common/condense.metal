@@ -1,8 +1,8 @@
 // Turns the bins of an exact float sum into three cells: a 128-bit integer and its exponent. If bits are dropped, over
 // 100 remain and the last is set, so the sum, and its quotient by any count, still round as the exact ones do.
 
-#include "rows/exact.metal"
-#include "rows/wide.metal"
+#include "rows/aggregates/exact.metal"
+#include "rows/core/wide.metal"
 
 struct Args {
   device const ulong* cells;

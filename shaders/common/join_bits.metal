@@ -1,7 +1,7 @@
 // Joins the bitmaps of chunks. A chunk without one gives ones.
 
-#include "rows/parts.metal"
-#include "rows/values.metal"
+#include "rows/core/parts.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const Piece* bitmaps;

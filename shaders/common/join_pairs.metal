@@ -1,6 +1,6 @@
 // Writes out the pairs of a join in which a left row can match several right rows.
 
-#include "rows/parts.metal"
+#include "rows/core/parts.metal"
 
 struct Args {
   // For each left row: where its pairs start, and where its matches start among `matches`, or NO_ROW.

@@ -1,6 +1,6 @@
 // For lists that are to lie end to end at `offsets`: where each item is now, given where each list starts.
 
-#include "rows/parts.metal"
+#include "rows/core/parts.metal"
 
 struct Args {
   device const Offset* offsets;

@@ -1,6 +1,6 @@
 // Numbers the slots in use by their first rows. Marking those rows in a bitmap and ranking them needs no sort.
 
-#include "rows/selection.metal"
+#include "rows/core/selection.metal"
 
 struct Args {
   // Each slot's first row, and then its group.

@@ -1,8 +1,8 @@
 // Once chunks lie end to end, what each one's offsets, views or indices pointed to has moved. These kernels follow it,
 // in place unless `To` is wider than `From`. An item is `block` rows.
 
-#include "rows/parts.metal"
-#include "rows/values.metal"
+#include "rows/core/parts.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const From* from;

@@ -1,7 +1,7 @@
-// Trailing windows of any length; see rows/rolling.metal. An item is a block. The program's outputs are the value, and
-// whether the row is the first of its group.
+// Trailing windows of any length; see rows/aggregates/rolling.metal. An item is a block. The program's outputs are the
+// value, and whether the row is the first of its group.
 
-#include "rows/rolling.metal"
+#include "rows/aggregates/rolling.metal"
 
 struct Args {
   device Stored* totals;

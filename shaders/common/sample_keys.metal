@@ -1,6 +1,6 @@
 // Counts how often keys repeat among some scattered rows. The output is the row's keys, for which their hash stands.
 
-#include "rows/slots.metal"
+#include "rows/keys/slots.metal"
 
 struct Args {
   // For each sampled row, its hash with the lowest bit set, or 0 if it is dropped.

@@ -1,6 +1,6 @@
 // Binary search. The program's outputs are the sorted values and the needles, which are both null past their ends.
 
-#include "rows/order.metal"
+#include "rows/keys/order.metal"
 
 struct Args {
   device ulong* places;

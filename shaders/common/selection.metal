@@ -1,7 +1,7 @@
 // Making a selection, and compacting bitmaps by one.
 
-#include "rows/selection.metal"
-#include "rows/values.metal"
+#include "rows/core/selection.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const uchar* bits;

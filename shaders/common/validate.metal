@@ -1,7 +1,7 @@
 // Finds the first row of foreign data that points out of bounds. `Slot` is the type of its offsets, indices or run
 // ends.
 
-#include "rows/values.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const Slot* slots;

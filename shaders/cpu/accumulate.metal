@@ -2,7 +2,7 @@
 // `hot` groups, and takes a share of their rows. With SPLIT there are more groups than that, and each of those has one
 // task that takes all its rows. Groups are numbered by first appearance, so the heavy ones are among the hot.
 
-#include "rows/terms.metal"
+#include "rows/aggregates/terms.metal"
 
 struct Args {
   // The table, whose start is also the first thread's copy, and from `copy_start` on the other copies.

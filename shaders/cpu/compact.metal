@@ -1,7 +1,7 @@
 // Keeps the selected values, in order. A task takes some units.
 
-#include "rows/selection.metal"
-#include "rows/values.metal"
+#include "rows/core/selection.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const uint* mask;

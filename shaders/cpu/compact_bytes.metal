@@ -1,8 +1,8 @@
 // Keeps the selected strings, in order. A task takes a span of rows: one pass adds up the sizes, and another writes the
 // offsets and bytes. A null keeps no bytes.
 
-#include "rows/selection.metal"
-#include "rows/sink.metal"
+#include "rows/core/selection.metal"
+#include "rows/core/sink.metal"
 
 struct Args {
   device const uint* mask;

@@ -1,7 +1,7 @@
 // Strings, end to end. The program's output is the string. A task takes a span of rows: one pass adds up their sizes,
 // and another writes their offsets and bytes.
 
-#include "rows/sink.metal"
+#include "rows/core/sink.metal"
 
 struct Args {
   device ulong* span_sizes;

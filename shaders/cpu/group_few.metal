@@ -1,6 +1,6 @@
 // Numbers the groups of a few rows in one launch, where the general way takes eight. The output is the row's keys.
 
-#include "rows/slots.metal"
+#include "rows/keys/slots.metal"
 
 struct Args {
   // That of a dropped row is zero.

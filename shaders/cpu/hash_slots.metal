@@ -1,8 +1,8 @@
-// Enters each row in a hash table that all threads share; see rows/slots.metal. The output is the row's keys.
+// Enters each row in a hash table that all threads share; see rows/keys/slots.metal. The output is the row's keys.
 // A batch goes through short loops, each of which asks for the memory that the next one reads, so that cache misses
 // overlap: the slots, then the rows that they name, then those rows' strings.
 
-#include "rows/slots.metal"
+#include "rows/keys/slots.metal"
 
 struct Args {
   device atomic_uint* entries;

@@ -1,6 +1,6 @@
 // Copies pieces end to end. Each task takes an even share of the bytes, however the pieces divide them.
 
-#include "rows/parts.metal"
+#include "rows/core/parts.metal"
 
 struct Args {
   device const Piece* pieces;

@@ -1,6 +1,6 @@
 // One output row for each input row, in tiles of 32: the rows of one bitmap word.
 
-#include "rows/outputs.metal"
+#include "rows/core/outputs.metal"
 
 enum : uint { ONLY_STREAMS = true };
 

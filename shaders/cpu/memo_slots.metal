@@ -3,7 +3,7 @@
 // remembers is not their first.
 
 #include "cpu/signatures.metal"
-#include "rows/slots.metal"
+#include "rows/keys/slots.metal"
 
 struct Args {
   device atomic_uint* entries;

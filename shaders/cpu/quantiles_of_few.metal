@@ -1,7 +1,7 @@
 // The quantiles of a few rows in one launch, where the general way takes six. The program's output is the value.
 
-#include "rows/order.metal"
-#include "rows/quantiles.metal"
+#include "rows/keys/order.metal"
+#include "rows/aggregates/quantiles.metal"
 
 struct Args {
   device const ulong* levels;

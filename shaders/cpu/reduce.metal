@@ -1,7 +1,7 @@
-// Folds every output over all rows, in the order that rows/folds.metal lays down. A task takes a block, and the 32
-// lanes are vector registers.
+// Folds every output over all rows, in the order that rows/aggregates/folds.metal lays down. A task takes a block, and
+// the 32 lanes are vector registers.
 
-#include "rows/folds.metal"
+#include "rows/aggregates/folds.metal"
 
 enum : uint { ONLY_STREAMS = true };
 

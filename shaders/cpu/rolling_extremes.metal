@@ -1,7 +1,7 @@
 // Trailing extremes of short windows, by doubling: each vector pass merges every window with the one before it, and
 // since an extreme does not mind seeing a value twice, the last pass may overlap them. An item is a block of rows.
 
-#include "rows/running.metal"
+#include "rows/aggregates/running.metal"
 
 struct Args {
   device Stored* totals;

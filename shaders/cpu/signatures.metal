@@ -1,6 +1,6 @@
 // Keys written out in a few words, so that a thread can compare them without reading any other row.
 
-#include "rows/keys.metal"
+#include "rows/keys/keys.metal"
 
 template <typename T>
 struct WordsOfKey {

@@ -1,7 +1,7 @@
 // Sorts a few rows on their whole keys, which are the program's outputs. It takes one launch, where a radix sort takes
 // five. The first output never falls as the keys rise. It deals the rows into buckets, and each is then merge-sorted.
 
-#include "rows/order.metal"
+#include "rows/keys/order.metal"
 
 struct Args {
   device uint* rows;

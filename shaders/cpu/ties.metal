@@ -1,7 +1,7 @@
 // Rows whose sorted words tie, compared on their whole keys, which are the program's outputs. A task takes a span of
 // rows, and the short runs that start in it.
 
-#include "rows/order.metal"
+#include "rows/keys/order.metal"
 
 struct Args {
   // One of the two.

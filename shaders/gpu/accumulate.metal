@@ -3,7 +3,7 @@
 // among the hot, and do not make all threads queue at one address.
 
 #include "gpu/cells.metal"
-#include "rows/terms.metal"
+#include "rows/aggregates/terms.metal"
 
 struct Args {
   device atomic_uint* cells;

@@ -1,7 +1,7 @@
 // Upper or lower case where every character keeps its size, so that the offsets stay and the rows can be taken end to
 // end. Anything else sets `differs`, which voids the pass. A thread writes one aligned word, whatever rows it is of.
 
-#include "rows/unicode.metal"
+#include "rows/text/unicode.metal"
 
 struct Args {
   device const Offset* offsets;

@@ -1,8 +1,8 @@
 // Keeps the selected values, in order. A SIMD group takes a unit, and each of its lanes holds one word of the mask.
 
 #include "gpu/lanes.metal"
-#include "rows/selection.metal"
-#include "rows/values.metal"
+#include "rows/core/selection.metal"
+#include "rows/core/values.metal"
 
 struct Args {
   device const uint* mask;

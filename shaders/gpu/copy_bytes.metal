@@ -1,8 +1,8 @@
 // Writes strings at their offsets. The program's output is the string. A thread takes a row, unless that is a whole
 // piece long. Such rows are left to SIMD groups that each take a piece of the result.
 
-#include "rows/parts.metal"
-#include "rows/sink.metal"
+#include "rows/core/parts.metal"
+#include "rows/core/sink.metal"
 
 struct Args {
   device const Offset* offsets;

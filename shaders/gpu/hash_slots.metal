@@ -1,6 +1,6 @@
-// Enters each row in a hash table; see rows/slots.metal. The output is the row's keys.
+// Enters each row in a hash table; see rows/keys/slots.metal. The output is the row's keys.
 
-#include "rows/slots.metal"
+#include "rows/keys/slots.metal"
 
 struct Args {
   device atomic_uint* entries;

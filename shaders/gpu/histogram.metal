@@ -1,6 +1,6 @@
 // Counts the rows in each bin, which is the program's output. Each threadgroup has a table of its own.
 
-#include "rows/bins.metal"
+#include "rows/keys/bins.metal"
 
 struct Args {
   device atomic_uint* counts;

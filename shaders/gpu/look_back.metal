@@ -4,8 +4,8 @@
 // promise. The program's outputs are the value, and whether the scan restarts at the row.
 
 #include "gpu/lanes.metal"
-#include "rows/folds.metal"
-#include "rows/running.metal"
+#include "rows/aggregates/folds.metal"
+#include "rows/aggregates/running.metal"
 
 struct Args {
   // Zeroed. A post for each block, and then the number of blocks that have started. Absent for a lone block.

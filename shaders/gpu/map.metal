@@ -1,7 +1,7 @@
 // One output row for each input row. A SIMD group takes TILES tiles of 32 rows, and loads all before it stores any,
 // so that enough loads are in flight to keep the memory busy.
 
-#include "rows/outputs.metal"
+#include "rows/core/outputs.metal"
 
 struct Args {
   device Stored* values;

@@ -1,8 +1,8 @@
-// Folds every output over all rows, in the order that rows/folds.metal lays down. A threadgroup takes a block, and
-// each of its SIMD groups a span.
+// Folds every output over all rows, in the order that rows/aggregates/folds.metal lays down. A threadgroup takes a
+// block, and each of its SIMD groups a span.
 
 #include "gpu/lanes.metal"
-#include "rows/folds.metal"
+#include "rows/aggregates/folds.metal"
 
 struct Args {
   // One run of `blocks` cells for each output.

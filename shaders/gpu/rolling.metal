@@ -1,8 +1,8 @@
-// Trailing windows of which two fit in threadgroup memory; see rows/rolling.metal. A threadgroup takes `span` rows,
-// which are whole blocks, and rolls them there, so that loads and stores coalesce. The program's outputs are the value,
-// and whether the row is the first of its group.
+// Trailing windows of which two fit in threadgroup memory; see rows/aggregates/rolling.metal. A threadgroup takes
+// `span` rows, which are whole blocks, and rolls them there, so that loads and stores coalesce. The program's outputs
+// are the value, and whether the row is the first of its group.
 
-#include "rows/rolling.metal"
+#include "rows/aggregates/rolling.metal"
 
 struct Args {
   device Stored* totals;

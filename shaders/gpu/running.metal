@@ -1,7 +1,7 @@
-// Inclusive scans, in the order that rows/running.metal lays down. A threadgroup takes a block, and a thread a run.
-// The program's outputs are the value, and whether the scan restarts at the row.
+// Inclusive scans, in the order that rows/aggregates/running.metal lays down. A threadgroup takes a block, and a thread
+// a run. The program's outputs are the value, and whether the scan restarts at the row.
 
-#include "rows/running.metal"
+#include "rows/aggregates/running.metal"
 
 struct Args {
   // A state for each block: its total, and then its carry. Absent for a lone block.

@@ -1,7 +1,7 @@
 // A stable sort of a few rows on their whole keys, which are the program's outputs. Each row counts those that belong
 // before it. That takes one launch, where a radix sort takes dozens and two waits.
 
-#include "rows/order.metal"
+#include "rows/keys/order.metal"
 
 struct Args {
   device uint* rows;

@@ -1,6 +1,6 @@
 // Rows whose sorted words tie, compared on their whole keys, which are the program's outputs. A thread takes a row.
 
-#include "rows/order.metal"
+#include "rows/keys/order.metal"
 
 struct Args {
   // One of the two.

@@ -5,11 +5,11 @@ import { eachCompiledTogether } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
 import type { Device } from "../device/device.js";
 import { gpuDevice } from "../device/select.js";
+import { columnData } from "../frame/column.js";
+import { tableData } from "../frame/table.js";
 import { Column, call, col, Table, table } from "../index.js";
-import { calibrationFile, saveCalibration } from "../primitives/crossovers.js";
-import { FEWEST_GPU_ROWS, pinDevice } from "../primitives/router.js";
-import { columnData } from "../table/column.js";
-import { tableData } from "../table/table.js";
+import { calibrationFile, saveCalibration } from "../primitives/routing/crossovers.js";
+import { FEWEST_GPU_ROWS, pinDevice } from "../primitives/routing/router.js";
 
 /** `keys` has a row for each key of `data`. */
 type Probe = (data: Table, keys: Table) => unknown;

@@ -4,11 +4,11 @@ import { parseArgs } from "node:util";
 import { eachCompiledTogether } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
 import { gpuDevice } from "../device/select.js";
+import { columnData } from "../frame/column.js";
 import { array, col, concat, stats, type Table, table } from "../index.js";
-import { MANY_ROWS } from "../primitives/group.js";
-import { pinDevice } from "../primitives/router.js";
-import { validate } from "../primitives/validate.js";
-import { columnData } from "../table/column.js";
+import { validate } from "../primitives/columns/validate.js";
+import { MANY_ROWS } from "../primitives/hash/group.js";
+import { pinDevice } from "../primitives/routing/router.js";
 
 /** Enough for the algorithms that long columns take, even after a filter. */
 const ROWS = 2 * MANY_ROWS;

@@ -2,18 +2,18 @@
 
 import type { ArrayData } from "../arrow/data.js";
 import { type DataType, types } from "../arrow/type.js";
-import { accumulate, type GroupIds } from "../primitives/accumulate.js";
-import { converted, isValid, nullUnless } from "../primitives/basic-ops.js";
+import { narrowed } from "../primitives/columns/narrow.js";
+import { ready } from "../primitives/columns/ready.js";
 import { gather } from "../primitives/gather.js";
-import { MANY_ROWS } from "../primitives/group.js";
-import { isPlainKey } from "../primitives/keys.js";
-import { atRows, lower } from "../primitives/lower.js";
+import { accumulate, type GroupIds } from "../primitives/hash/accumulate.js";
+import { MANY_ROWS } from "../primitives/hash/group.js";
+import { isPlainKey } from "../primitives/hash/keys.js";
 import { evaluate } from "../primitives/map.js";
-import { narrowed } from "../primitives/narrow.js";
-import { ready } from "../primitives/ready.js";
 import { type Fold, reduce } from "../primitives/reduce.js";
-import { column, parameter, type RowExpr, sameExpr, word } from "../primitives/row-expr.js";
-import { RowProgram, type Rows } from "../primitives/row-program.js";
+import { converted, isValid, nullUnless } from "../primitives/rows/basic-ops.js";
+import { atRows, lower } from "../primitives/rows/lower.js";
+import { column, parameter, type RowExpr, sameExpr, word } from "../primitives/rows/row-expr.js";
+import { RowProgram, type Rows } from "../primitives/rows/row-program.js";
 
 /** A fold that counts the valid or the null values of an expression, which data without nulls makes needless. */
 export interface CountFold extends Fold {

@@ -4,9 +4,9 @@ import { type Datum, isScalar, isTable, oneChunk, scalarOf } from "../arrow/data
 import { structOf } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import { evaluate } from "../primitives/map.js";
-import { operation } from "../primitives/operation.js";
-import type { Cost } from "../primitives/router.js";
-import { placeholder, type RowExpr, sourceOf } from "../primitives/row-expr.js";
+import { operation } from "../primitives/routing/operation.js";
+import type { Cost } from "../primitives/routing/router.js";
+import { placeholder, type RowExpr, sourceOf } from "../primitives/rows/row-expr.js";
 import { Groups } from "./aggregation.js";
 import type { Declaration, VectorFunction } from "./declaration.js";
 import { matched } from "./dispatch.js";

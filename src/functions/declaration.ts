@@ -3,8 +3,8 @@
 
 import type { Datum } from "../arrow/data.js";
 import type { DataType } from "../arrow/type.js";
-import type { Partition } from "../primitives/partition.js";
-import type { RowExpr } from "../primitives/row-expr.js";
+import type { Partition } from "../primitives/hash/partition.js";
+import type { RowExpr } from "../primitives/rows/row-expr.js";
 import type { Aggregation } from "./aggregation.js";
 import type { GivenOptions, OptionsSpec } from "./options.js";
 import type { Signature } from "./type-class.js";

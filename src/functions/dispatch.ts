@@ -5,7 +5,7 @@ import { type ScalarData, scalarOf } from "../arrow/data.js";
 import { type DataType, typeName } from "../arrow/type.js";
 import { lasting } from "../device/buffer.js";
 import { BroadheadError } from "../errors.js";
-import { decoded, placeholder, type RowExpr, scalar } from "../primitives/row-expr.js";
+import { decoded, placeholder, type RowExpr, scalar } from "../primitives/rows/row-expr.js";
 import type { Declaration } from "./declaration.js";
 import { inClass } from "./type-class.js";
 

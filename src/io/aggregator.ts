@@ -1,11 +1,11 @@
 // Aggregates a stream. Each batch gives a row of states for each of its groups, and those rows are merged now and then.
 
-import { aggregated, type Named } from "../table/aggregate.js";
-import { isAggregate } from "../table/bind.js";
-import { concat } from "../table/concat.js";
-import { checker, startPipeline } from "../table/pipeline.js";
-import { relationOf, type Table, wrapRelation } from "../table/table.js";
-import { callTerm, resolved, type Term } from "../table/term.js";
+import { aggregated, type Named } from "../frame/aggregate.js";
+import { isAggregate } from "../frame/bind.js";
+import { concat } from "../frame/concat.js";
+import { checker, startPipeline } from "../frame/pipeline.js";
+import { relationOf, type Table, wrapRelation } from "../frame/table.js";
+import { callTerm, resolved, type Term } from "../frame/term.js";
 import { detached } from "./detach.js";
 import { type Partial, partialOf } from "./partials.js";
 

@@ -1,12 +1,12 @@
 import { type ArrayData, oneChunk } from "../arrow/data.js";
 import { layoutOf } from "../arrow/layout.js";
+import { type Table, tableData, wrapTable } from "../frame/table.js";
+import { ready } from "../primitives/columns/ready.js";
 import { gather } from "../primitives/gather.js";
 import { evaluate } from "../primitives/map.js";
 import { copyBytes } from "../primitives/map-bytes.js";
-import { operation } from "../primitives/operation.js";
-import { ready } from "../primitives/ready.js";
-import { column, decoded, position } from "../primitives/row-expr.js";
-import { type Table, tableData, wrapTable } from "../table/table.js";
+import { operation } from "../primitives/routing/operation.js";
+import { column, decoded, position } from "../primitives/rows/row-expr.js";
 
 function copied(data: ArrayData, isFresh = false): ArrayData {
   const { kind } = layoutOf(data.type);

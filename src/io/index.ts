@@ -1,10 +1,10 @@
 // Files and streams.
 
-import { Table } from "../table/table.js";
+import { Table } from "../frame/table.js";
 import type { WriteOptions } from "./options.js";
 import { writeTable } from "./write.js";
 
-declare module "../table/table.js" {
+declare module "../frame/table.js" {
   interface Table {
     /** Writes an Arrow IPC, Parquet, CSV or JSON Lines file. If that fails, a file already there is left whole. */
     write(path: string | URL, options?: WriteOptions): Promise<void>;

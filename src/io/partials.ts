@@ -2,18 +2,18 @@
 
 import { type DataType, isDecimal, types } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
+import { type Call, callTerm, type Term } from "../frame/term.js";
 import { asFloat } from "../functions/aggregates/moments.js";
 import { countOf } from "../functions/aggregates/nulls.js";
 import { type Aggregation, Groups } from "../functions/aggregation.js";
 import type { AggregateFunction } from "../functions/declaration.js";
 import { declarationOf } from "../functions/index.js";
 import { readOptions } from "../functions/options.js";
-import { divideTotal } from "../primitives/accumulate.js";
-import { converted, nullUnless } from "../primitives/basic-ops.js";
-import { operation } from "../primitives/operation.js";
+import { divideTotal } from "../primitives/hash/accumulate.js";
 import type { Fold } from "../primitives/reduce.js";
-import { apply, contains, parameter, type RowExpr } from "../primitives/row-expr.js";
-import { type Call, callTerm, type Term } from "../table/term.js";
+import { operation } from "../primitives/routing/operation.js";
+import { converted, nullUnless } from "../primitives/rows/basic-ops.js";
+import { apply, contains, parameter, type RowExpr } from "../primitives/rows/row-expr.js";
 
 export interface Partial {
   /** Aggregates over a batch's rows. */
@@ -104,7 +104,8 @@ function byRepeating(call: Call, name: string, type: DataType): Partial | undefi
   return { states: [call], merge: (states) => [again(states)], finish: again };
 }
 
-const float = (name: string, ...args: RowExpr[]): RowExpr => apply({ name, shader: "partials" }, args, types.float64);
+const float = (name: string, ...args: RowExpr[]): RowExpr =>
+  apply({ name, shader: "aggregates/partials" }, args, types.float64);
 
 /** The states are the count, the mean, the population variance and the count of nulls. */
 function byMoments(call: Call, name: string): Partial | undefined {
@@ -144,14 +145,14 @@ function byMoments(call: Call, name: string): Partial | undefined {
     finish: (states) =>
       merged(states, (count, _, squares, nulls) => {
         const divisor = apply(
-          { name: "op_less_ddof", shader: "partials" },
+          { name: "op_less_ddof", shader: "aggregates/partials" },
           [count, parameter(ddof, types.int64)],
           types.uint64,
         );
         const variance = divideTotal(squares(), divisor);
         const value = name === "stddev" ? float("op_square_root", variance) : variance;
         const args = [value, count, parameter(Math.max(minCount, ddof + 1, 1)), skipNulls ? parameter(0) : nulls];
-        return apply({ name: "op_if_enough", shader: "aggregates", nulls: "make" }, args, types.float64);
+        return apply({ name: "op_if_enough", shader: "aggregates/aggregates", nulls: "make" }, args, types.float64);
       }),
   };
 }

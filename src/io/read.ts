@@ -8,7 +8,7 @@ import { checkRoom } from "../device/host-memory.js";
 import { watchInterrupts } from "../device/interrupt.js";
 import { withRoom } from "../device/pressure.js";
 import { BroadheadError } from "../errors.js";
-import { type Table, wrapTable } from "../table/table.js";
+import { type Table, wrapTable } from "../frame/table.js";
 import {
   checkOptions,
   type FileFormat,

@@ -6,9 +6,9 @@ import { showValue } from "../arrow/infer.js";
 import type { Field } from "../arrow/type.js";
 import { throwIfInterrupted } from "../device/interrupt.js";
 import { BroadheadError } from "../errors.js";
-import { matchColumns } from "../table/concat.js";
-import { table } from "../table/create.js";
-import { Table, tableData, wrapTable } from "../table/table.js";
+import { matchColumns } from "../frame/concat.js";
+import { table } from "../frame/create.js";
+import { Table, tableData, wrapTable } from "../frame/table.js";
 import { consuming } from "./aggregator.js";
 import { type Batches, emptyLike, openStream, type Stream } from "./stream.js";
 

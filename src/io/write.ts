@@ -7,11 +7,11 @@ import { childFields, type DataType, sameType, storageOf } from "../arrow/type.j
 import { buffersIn } from "../device/buffer.js";
 import { watchInterrupts } from "../device/interrupt.js";
 import { BroadheadError } from "../errors.js";
-import { concatenate } from "../primitives/concatenate.js";
-import { operation } from "../primitives/operation.js";
-import { validate } from "../primitives/validate.js";
-import { table } from "../table/create.js";
-import { type Table, tableData, wrapTable } from "../table/table.js";
+import { table } from "../frame/create.js";
+import { type Table, tableData, wrapTable } from "../frame/table.js";
+import { concatenate } from "../primitives/columns/concatenate.js";
+import { validate } from "../primitives/columns/validate.js";
+import { operation } from "../primitives/routing/operation.js";
 import { consuming } from "./aggregator.js";
 import {
   checkOptions,

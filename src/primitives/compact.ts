@@ -7,19 +7,19 @@ import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { formOf, Shader } from "../device/shader.js";
-import { bitmapStart, nullsOf } from "./accessors.js";
-import { bothTrue } from "./basic-ops.js";
-import { ctypeOf } from "./ctype.js";
+import { ready } from "./columns/ready.js";
 import { gather, moveSlots, slotWidth } from "./gather.js";
 import { gridFor } from "./grid.js";
-import { lower } from "./lower.js";
 import { mapValues } from "./map.js";
-import { ready } from "./ready.js";
-import { column } from "./row-expr.js";
-import type { Rows } from "./row-program.js";
+import { bitmapStart, nullsOf } from "./rows/accessors.js";
+import { bothTrue } from "./rows/basic-ops.js";
+import { ctypeOf } from "./rows/ctype.js";
+import { lower } from "./rows/lower.js";
+import { column } from "./rows/row-expr.js";
+import type { Rows } from "./rows/row-program.js";
 import { scan } from "./scan.js";
 
-/** As in rows/selection.metal. */
+/** As in rows/core/selection.metal. */
 const UNIT_ROWS = 1024;
 /** Of cpu/compact_bytes.metal. */
 const SPAN_ROWS = 16 * UNIT_ROWS;

@@ -2,12 +2,12 @@
 
 import { type ArrayData, arrayData } from "../arrow/data.js";
 import { layoutOf } from "../arrow/layout.js";
-import { carrierOf, ctypeOf } from "./ctype.js";
-import { raiseFaults } from "./faults.js";
+import { ready } from "./columns/ready.js";
 import { mapValues, visit } from "./map.js";
 import { copyBytes } from "./map-bytes.js";
-import { ready } from "./ready.js";
-import { lookup, type RowExpr } from "./row-expr.js";
+import { carrierOf, ctypeOf } from "./rows/ctype.js";
+import { raiseFaults } from "./rows/faults.js";
+import { lookup, type RowExpr } from "./rows/row-expr.js";
 import { takeNested } from "./take-nested.js";
 
 /**

@@ -7,15 +7,15 @@ import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { Shader } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
-import { carrierOf, ctypeOf } from "./ctype.js";
-import { raiseFaults } from "./faults.js";
 import { gridFor } from "./grid.js";
 import { mapValues, validityOf, visit } from "./map.js";
-import { apply, column, parameter, position, type RowExpr, type RowOp, staged, table } from "./row-expr.js";
-import { RowProgram } from "./row-program.js";
+import { carrierOf, ctypeOf } from "./rows/ctype.js";
+import { raiseFaults } from "./rows/faults.js";
+import { apply, column, parameter, position, type RowExpr, type RowOp, staged, table } from "./rows/row-expr.js";
+import { RowProgram } from "./rows/row-program.js";
 import { scan } from "./scan.js";
 
-const shader = "sink";
+const shader = "core/sink";
 const COPY: RowOp = { name: "op_copy", shader };
 const MOST_SMALL_BYTES = 2 ** 31 - 1;
 /** Of gpu/copy_bytes.metal. */
@@ -99,7 +99,7 @@ function write(op: RowOp, args: readonly RowExpr[], type: DataType, rows: number
 
 /**
  * A string or binary result of any layout, from a row function `template <typename Sink> void (args..., thread Sink& out)`
- * that `put`s its bytes; see rows/sink.metal. It is called only where all arguments are valid, unless it absorbs nulls.
+ * that `put`s its bytes; see rows/core/sink.metal. It is called only where all arguments are valid, unless it absorbs nulls.
  * For a fixed-size binary it must put exactly the width.
  */
 export function writtenBytes(op: RowOp, args: readonly RowExpr[], type: DataType): RowExpr {

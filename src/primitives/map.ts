@@ -5,16 +5,16 @@ import { bitmapBytes, widthOf } from "../arrow/layout.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { formOf, Shader } from "../device/shader.js";
-import { nullsOf } from "./accessors.js";
-import { ctypeOf } from "./ctype.js";
-import { raiseFaults } from "./faults.js";
+import { ready } from "./columns/ready.js";
 import { gather } from "./gather.js";
 import { gridFor, LANES } from "./grid.js";
-import { lower } from "./lower.js";
 import { copyBytes } from "./map-bytes.js";
-import { ready } from "./ready.js";
-import type { RowExpr } from "./row-expr.js";
-import { RowProgram, type Rows } from "./row-program.js";
+import { nullsOf } from "./rows/accessors.js";
+import { ctypeOf } from "./rows/ctype.js";
+import { raiseFaults } from "./rows/faults.js";
+import { lower } from "./rows/lower.js";
+import type { RowExpr } from "./rows/row-expr.js";
+import { RowProgram, type Rows } from "./rows/row-program.js";
 
 /** The one input bitmap that is the output's too, if there is such a one. */
 function sharedValidity(program: RowProgram): DataBuffer | undefined {

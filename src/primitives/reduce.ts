@@ -6,9 +6,9 @@ import { currentDevice } from "../device/current.js";
 import { Key } from "../device/key.js";
 import type { ModuleOptions } from "../device/module.js";
 import { formOf, Shader } from "../device/shader.js";
-import { raiseFaults } from "./faults.js";
-import type { RowExpr } from "./row-expr.js";
-import { RowProgram, type Rows } from "./row-program.js";
+import { raiseFaults } from "./rows/faults.js";
+import type { RowExpr } from "./rows/row-expr.js";
+import { RowProgram, type Rows } from "./rows/row-program.js";
 
 /**
  * Combines the valid values of an int64, uint64 or float64 expression. Integers wrap. `min` and `max` take integers
@@ -19,7 +19,7 @@ export interface Fold {
   readonly value: RowExpr;
 }
 
-/** As in rows/folds.metal. */
+/** As in rows/aggregates/folds.metal. */
 const BLOCK_ROWS = 16384;
 const FOLDS = { add: "AddFold", multiply: "MultiplyFold", min: "MinFold", max: "MaxFold", or: "OrFold" };
 

@@ -8,10 +8,10 @@ import { currentDevice } from "../device/current.js";
 import { GROUP_SIZE } from "../device/device.js";
 import type { ModuleOptions } from "../device/module.js";
 import { type Arguments, formOf, Shader } from "../device/shader.js";
-import { converted } from "./basic-ops.js";
-import { ctypeOf } from "./ctype.js";
-import { apply, column, parameter, position, type RowExpr, word } from "./row-expr.js";
-import { RowProgram } from "./row-program.js";
+import { converted } from "./rows/basic-ops.js";
+import { ctypeOf } from "./rows/ctype.js";
+import { apply, column, parameter, position, type RowExpr, word } from "./rows/row-expr.js";
+import { RowProgram } from "./rows/row-program.js";
 
 export type RunningOp = "add" | "multiply" | "min" | "max";
 
@@ -23,7 +23,7 @@ export interface Sweep {
   readonly reversed?: boolean;
 }
 
-/** As in rows/running.metal. */
+/** As in rows/aggregates/running.metal. */
 const BLOCK_ROWS = 2048;
 /** Room for the largest of its states. */
 const STATE_BYTES = 24;
@@ -38,7 +38,7 @@ const STAGED_ROWS = 6 * GROUP_SIZE;
 /** Of cpu/rolling_extremes.metal, whose two copies of a block and a window must fit the first-level cache. */
 const DOUBLING = { LONGEST_WINDOW: 1024, BLOCK_ROWS: 1024 };
 
-/** The fold of rows/running.metal, and the type that it takes. */
+/** The fold of rows/aggregates/running.metal, and the type that it takes. */
 export function runningFold(op: RunningOp, type: DataType): [string, DataType] {
   const float = isFloating(type);
   if (op === "add" || op === "multiply") {
@@ -111,6 +111,6 @@ export function rolled(op: RunningOp, value: RowExpr, rows: number, { length, re
   else roll("common/rolling", {}, window);
   const counted = counts
     ? column(arrayData(types.uint32, length, [counts]))
-    : apply({ name: "op_rows_in_window", shader: "running" }, [position, word(window)], types.uint32);
+    : apply({ name: "op_rows_in_window", shader: "aggregates/running" }, [position, word(window)], types.uint32);
   return [column(arrayData(type, length, [totals])), counted];
 }

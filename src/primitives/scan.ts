@@ -7,8 +7,8 @@ import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { formOf, Shader } from "../device/shader.js";
-import { ctypeOf } from "./ctype.js";
 import { gridFor } from "./grid.js";
+import { ctypeOf } from "./rows/ctype.js";
 
 export interface Scanned {
   /** One more than there were counts: 0, c0, c0 + c1, ... They wrap if the total passes their type. */

@@ -4,14 +4,14 @@ import { type ArrayData, arrayData, checkRows } from "../arrow/data.js";
 import { bitmapBytes, widthOf } from "../arrow/layout.js";
 import { types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
-import { converted, nullUnless } from "./basic-ops.js";
-import { ctypeOf } from "./ctype.js";
-import { raiseFaults } from "./faults.js";
 import { visit } from "./map.js";
-import { stepped } from "./positions.js";
-import { apply, column, parameter, position, type RowExpr, table } from "./row-expr.js";
+import { converted, nullUnless } from "./rows/basic-ops.js";
+import { ctypeOf } from "./rows/ctype.js";
+import { raiseFaults } from "./rows/faults.js";
+import { stepped } from "./rows/positions.js";
+import { apply, column, parameter, position, type RowExpr, table } from "./rows/row-expr.js";
 
-const shader = "scatter";
+const shader = "core/scatter";
 
 /**
  * Row i of a fixed-width expression without nulls goes to row `places[i]`. `places` must be a permutation, unless the

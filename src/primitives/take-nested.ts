@@ -8,17 +8,17 @@ import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
 import { Shader } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
-import { nullsOf } from "./accessors.js";
-import { converted, isValid, nullUnless, valueOr } from "./basic-ops.js";
+import { rowsPerBlock } from "./columns/join-buffers.js";
 import { Selection } from "./compact.js";
-import { ctypeOf } from "./ctype.js";
 import { gather } from "./gather.js";
-import { rowsPerBlock } from "./join-buffers.js";
 import { evaluate, mapValues } from "./map.js";
-import { apply, column, lookup, parameter, position, type RowExpr, table } from "./row-expr.js";
+import { nullsOf } from "./rows/accessors.js";
+import { converted, isValid, nullUnless, valueOr } from "./rows/basic-ops.js";
+import { ctypeOf } from "./rows/ctype.js";
+import { apply, column, lookup, parameter, position, type RowExpr, table } from "./rows/row-expr.js";
 import { scan } from "./scan.js";
 
-const shader = "take";
+const shader = "core/take";
 
 type Parts = Partial<Pick<ArrayData, "type" | "buffers" | "children">>;
 
@@ -123,7 +123,7 @@ function takeRuns(data: ArrayData, indices: ArrayData, rows: number): Parts {
   const [ends, values] = data.children;
   const endTable = table(ctypeOf(ends.type), () => at(ends.buffers[0], ends.offset * widthOf(ends.type)));
   const args = [endTable, parameter(ends.length), parameter(data.offset), column(indices)];
-  const found = apply({ name: "op_find_run", shader: "basic", heavy: true }, args, types.uint64);
+  const found = apply({ name: "op_find_run", shader: "core/basic", heavy: true }, args, types.uint64);
   const runs = mapValues(valueOr(converted(found, types.uint32), ends.length), { length: rows });
   const next = lookup(runs, uint("op_next_row", position));
   const isLast = apply({ name: "op_ends_run", shader, nulls: "absorb" }, [column(runs), next], types.bool);

@@ -1,4 +1,4 @@
-// The memory that the engine shares with Python processes. native/shared_arena.h describes it.
+// The memory that the engine shares with Python processes. native/memory/shared_arena.h describes it.
 
 import { addonPart } from "../device/addon.js";
 import { HOST_CAPACITY } from "../device/host-limit.js";

@@ -20,8 +20,8 @@ import { type ArrayData, checkRows, chunked, type Datum, isScalar, isTable, scal
 import { parseType } from "../arrow/parse-type.js";
 import { type Field, field as fieldOf } from "../arrow/type.js";
 import { buffersIn, type DataBuffer } from "../device/buffer.js";
-import { concatenate } from "../primitives/concatenate.js";
-import { operation } from "../primitives/operation.js";
+import { concatenate } from "../primitives/columns/concatenate.js";
+import { operation } from "../primitives/routing/operation.js";
 import { borrowFromCard } from "./card.js";
 import { asCount, asList, asRecord, type Message, malformed } from "./channel.js";
 import { asArrayNode, asSchemaNode } from "./nodes.js";

@@ -3,10 +3,10 @@
 
 import { col, type Expr } from "../api.js";
 import { toValues } from "../arrow/values.js";
+import { callExpr, TypedValue, toTerm } from "../frame/call.js";
+import { wrapTerm } from "../frame/expr.js";
 import { declarationOf } from "../functions/index.js";
 import { camelCase, type GivenOptions } from "../functions/options.js";
-import { callExpr, TypedValue, toTerm } from "../table/call.js";
-import { wrapTerm } from "../table/expr.js";
 import { asList, asRecord, asText, type Message, malformed } from "./channel.js";
 import { callMember } from "./members.js";
 

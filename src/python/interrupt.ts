@@ -1,6 +1,6 @@
 import { addonPart } from "../device/addon.js";
 
-/** native/python.cc. */
+/** native/python/python.cc. */
 export const nativePython = addonPart<{
   /** The address of a C function for the embedded interpreter to call before it finalises. */
   readonly stopReleases: number;

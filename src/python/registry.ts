@@ -1,10 +1,10 @@
 // The registry in Python's terms. broadhead.compute is made from this when it is used, and its stubs at build time.
 
 import { typeName } from "../arrow/type.js";
+import { methodName } from "../frame/call.js";
 import type { Declaration } from "../functions/declaration.js";
 import { declarations } from "../functions/index.js";
 import { type OptionField, snakeCase } from "../functions/options.js";
-import { methodName } from "../table/call.js";
 
 export interface PythonOption {
   readonly name: string;

@@ -3,7 +3,7 @@ import { addonPart } from "../device/addon.js";
 import { sharedArena } from "./arena.js";
 import type { LinkName } from "./session.js";
 
-/** native/python_socket.cc. */
+/** native/python/python_socket.cc. */
 export const nativeSocket = addonPart<{
   pair(): [number, number];
   sendDescriptor(socket: number, descriptor: number): void;

@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { run } from "#src/cli/calibrate.js";
 import { gpuOpeners } from "#src/device/select.js";
-import { BUILT_IN_CROSSOVERS } from "#src/primitives/built-in-crossovers.js";
-import { calibrationFile, readCalibration } from "#src/primitives/crossovers.js";
+import { BUILT_IN_CROSSOVERS } from "#src/primitives/routing/built-in-crossovers.js";
+import { calibrationFile, readCalibration } from "#src/primitives/routing/crossovers.js";
 import { testDevice } from "../support/devices.js";
 
 process.env.BROADHEAD_DEVICE = "auto";

@@ -6,7 +6,7 @@ import { launchesByDevice } from "#src/device/counters.js";
 import { declarations } from "#src/functions/index.js";
 import { snakeCase } from "#src/functions/options.js";
 import { idsOf } from "#src/functions/type-class.js";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { python, wrapEngineCalls } from "#src/python/index.js";
 import { testDevice } from "../support/devices.js";
 

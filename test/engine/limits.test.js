@@ -9,7 +9,7 @@ import * as bh from "broadhead";
 import { arrayData, oneChunk } from "#src/arrow/data.js";
 import { DataBuffer } from "#src/device/buffer.js";
 import { HostMemory } from "#src/device/host-memory.js";
-import { wrapColumn } from "#src/table/column.js";
+import { wrapColumn } from "#src/frame/column.js";
 import { inChild } from "../support/child.js";
 
 const MOST_MEGABYTES = 300;

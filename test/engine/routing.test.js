@@ -8,7 +8,7 @@ import { after, test } from "node:test";
 import * as bh from "broadhead";
 import { crossoverOf } from "#src/cli/calibrate.js";
 import { gpuOpeners } from "#src/device/select.js";
-import { calibrationFile, readCalibration, saveCalibration } from "#src/primitives/crossovers.js";
+import { calibrationFile, readCalibration, saveCalibration } from "#src/primitives/routing/crossovers.js";
 import { testDevice } from "../support/devices.js";
 import { costOf } from "../support/engine.js";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as bh from "broadhead";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { python, wrapEngineCalls } from "#src/python/index.js";
 import { testDevice } from "../support/devices.js";
 import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";

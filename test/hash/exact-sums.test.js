@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as bh from "broadhead";
 import { cpuDevice } from "#src/device/cpu.js";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { randomNumbers, testOnDevices } from "../support/engine.js";
 
 const { col } = bh;

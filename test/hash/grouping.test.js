@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as bh from "broadhead";
+import { columnData } from "#src/frame/column.js";
 import { callFunction } from "#src/functions/index.js";
-import { columnData } from "#src/table/column.js";
 import { randomNumbers, testOnDevices } from "../support/engine.js";
 
 const { col } = bh;

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import * as bh from "broadhead";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice } from "../support/devices.js";
 import { randomNumbers } from "../support/engine.js";
 

@@ -120,7 +120,7 @@ describe("shaders", () => {
 
   test("a file that no module holds is reported", () => {
     const unchecked = uncheckedFiles([buildModule("gpu/self_check.metal", {})]);
-    assert.ok(unchecked.includes("gpu/move.metal") && unchecked.includes("rows/values.metal"));
+    assert.ok(unchecked.includes("gpu/move.metal") && unchecked.includes("rows/core/values.metal"));
     assert.ok(!unchecked.some((path) => /self_check|soft_f64|^cpu/.test(path)));
   });
 });
@@ -147,7 +147,7 @@ describe("host code", async () => {
 
   test("binding.gyp can leave Metal out", async () => {
     const units = await macUnits({ metal: "off" });
-    assert.ok(units.some(({ source }) => source === "native/cpu.cc"));
+    assert.ok(units.some(({ source }) => source === "native/cpu/cpu.cc"));
     assert.ok(!units.some(({ source, flags }) => /metal/.test(source) || flags.includes("-DBROADHEAD_METAL")));
   });
 });

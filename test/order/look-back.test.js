@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as bh from "broadhead";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice, whyAbsent } from "../support/devices.js";
 import { randomNumbers } from "../support/engine.js";
 

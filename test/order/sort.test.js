@@ -4,7 +4,7 @@ import * as bh from "broadhead";
 import { col } from "broadhead";
 import { oneChunk } from "#src/arrow/data.js";
 import { types } from "#src/arrow/type.js";
-import { wrapColumn } from "#src/table/column.js";
+import { wrapColumn } from "#src/frame/column.js";
 import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";
 import { numbersOf, sortedRows } from "./reference.js";
 

@@ -17,7 +17,7 @@ import * as bh from "broadhead";
 import { arrayData, oneChunk } from "#src/arrow/data.js";
 import { DataBuffer } from "#src/device/buffer.js";
 import { HostMemory } from "#src/device/host-memory.js";
-import { wrapColumn } from "#src/table/column.js";
+import { wrapColumn } from "#src/frame/column.js";
 import { randomNumbers } from "./test/support/engine.js";
 const random = randomNumbers(4);
 const letter = () => ["a", "b", "Z", "é", "\\0", "7"][Math.floor(random() ** 2 * 6)];

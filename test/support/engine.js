@@ -2,7 +2,7 @@
 
 import { test } from "node:test";
 import * as bh from "broadhead";
-import { pinDevice } from "#src/primitives/router.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice, whyAbsent } from "./devices.js";
 
 /** A test on each device of this machine. */

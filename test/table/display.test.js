@@ -4,8 +4,8 @@ import * as bh from "broadhead";
 import { fromValues } from "#src/arrow/build.js";
 import { chunked, oneChunk } from "#src/arrow/data.js";
 import { parseType } from "#src/arrow/parse-type.js";
-import { pinDevice } from "#src/primitives/router.js";
-import { displayColumn, displayTable } from "#src/table/display.js";
+import { displayColumn, displayTable } from "#src/display/display.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice } from "../support/devices.js";
 
 const column = (values, type) => oneChunk(fromValues(values, type && parseType(type)));

@@ -3,7 +3,7 @@
 import { arrayData } from "../../arrow/data.js";
 import { type StructType, structOf } from "../../arrow/type.js";
 import { evaluate } from "../../primitives/map.js";
-import { column, type RowExpr } from "../../primitives/row-expr.js";
+import { column, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 
 /** `count` structs, none of them null, from expressions of their fields. */

@@ -1,10 +1,10 @@
 import { types } from "../../arrow/type.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { type Grouping, group } from "../../primitives/group.js";
-import { atRows } from "../../primitives/lower.js";
+import { type Grouping, group } from "../../primitives/hash/group.js";
 import { evaluate } from "../../primitives/map.js";
 import type { Fold } from "../../primitives/reduce.js";
-import { column, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { column, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Aggregation, countOfRows, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { hasValue } from "../numbers/classify.js";

@@ -2,14 +2,14 @@
 
 import { widthOf } from "../../arrow/layout.js";
 import { type DecimalType, typeName, types } from "../../arrow/type.js";
-import { ctypeOf } from "../../primitives/ctype.js";
 import type { Fold } from "../../primitives/reduce.js";
-import { apply, parameter, type RowExpr, word } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr, word } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { wordsFor } from "../numbers/cast/decimals.js";
 import { type AggregateOptions, sumOf, withNullRules, withNullRulesOnly } from "./nulls.js";
 
-const shader = "decimal_totals";
+const shader = "aggregates/decimal_totals";
 
 /** Only the pieces that the precision can fill. The rest repeat the sign. */
 function piecesOf(value: RowExpr, type: DecimalType): Fold[] {

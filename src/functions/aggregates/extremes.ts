@@ -1,15 +1,15 @@
 import { isFloating, types } from "../../arrow/type.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { bestRows } from "../../primitives/best-rows.js";
-import { apply, column, type RowExpr } from "../../primitives/row-expr.js";
-import { isIntegerKey } from "../../primitives/slots.js";
+import { bestRows } from "../../primitives/hash/best-rows.js";
+import { isIntegerKey } from "../../primitives/hash/slots.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, column, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { structOfAll, valueInRow } from "./combine.js";
 import { type AggregateOptions, aggregateOptions, atLeastOne, withNullRulesOnly } from "./nulls.js";
 
-const shader = "aggregates";
+const shader = "aggregates/aggregates";
 
 /** A value that fits is folded as a 64-bit integer of the same order. For others, the best row is found. */
 function extreme(op: "min" | "max", value: RowExpr, options: AggregateOptions): Aggregation {

@@ -3,14 +3,14 @@
 import { arrayData, isScalar, oneChunk } from "../../arrow/data.js";
 import { listOf, structOf, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { isValid } from "../../primitives/basic-ops.js";
 import { Selection } from "../../primitives/compact.js";
 import { gather } from "../../primitives/gather.js";
-import { atRows } from "../../primitives/lower.js";
 import { evaluate } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
-import { apply, column, lookup, parameter } from "../../primitives/row-expr.js";
-import { sortByGroup, sortRows } from "../../primitives/sort.js";
+import { isValid } from "../../primitives/rows/basic-ops.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { apply, column, lookup, parameter } from "../../primitives/rows/row-expr.js";
+import { sortByGroup, sortRows } from "../../primitives/sort/sort.js";
 import { aggregateFunctions, type Declaration, vectorFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { columnArgument } from "../selections/filter-take.js";
@@ -63,7 +63,7 @@ const mode = vectorFunction({
     const enough = valid >= minCount && (skipNulls || Number(valid) === data.length);
     if (n === 1) {
       const isMost = apply(
-        { name: "op_same_key", shader: "keys" },
+        { name: "op_same_key", shader: "keys/keys" },
         [column(counts), parameter(most, types.int64)],
         types.bool,
       );

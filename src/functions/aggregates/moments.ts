@@ -4,10 +4,10 @@
 import { widthOf } from "../../arrow/layout.js";
 import { isDecimal, isInteger, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
-import { divideTotal, remainderOf } from "../../primitives/accumulate.js";
-import { converted, isValid, nullUnless } from "../../primitives/basic-ops.js";
+import { divideTotal, remainderOf } from "../../primitives/hash/accumulate.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, parameter, type RowExpr, table, word } from "../../primitives/row-expr.js";
+import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, parameter, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
 import { permuted } from "../../primitives/scatter.js";
 import type { Aggregation, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
@@ -17,7 +17,8 @@ import { alike } from "../type-class.js";
 import { type AggregateOptions, aggregateOptions, sumOf, withNullRules } from "./nulls.js";
 import { halvesOf } from "./sums.js";
 
-const float = (name: string, ...args: RowExpr[]): RowExpr => apply({ name, shader: "moments" }, args, types.float64);
+const float = (name: string, ...args: RowExpr[]): RowExpr =>
+  apply({ name, shader: "aggregates/moments" }, args, types.float64);
 export const asFloat = (value: RowExpr): RowExpr =>
   isDecimal(value.type) ? promoted(value, types.float64, "variance") : converted(value, types.float64);
 
@@ -46,10 +47,10 @@ function ofIntegers(
 ): Aggregation {
   const values = given.map((value) => converted(value, types.int64));
   const halves = pairs.flatMap(([x, y]) =>
-    halvesOf(apply({ name: "op_multiply", shader: "arithmetic" }, [values[x], values[y]], types.int64)),
+    halvesOf(apply({ name: "op_multiply", shader: "numbers/arithmetic" }, [values[x], values[y]], types.int64)),
   );
   return withNullRules(given[0], rules, types.float64, [...values, ...halves].map(sumOf), (totals, count) => {
-    const op = { name: "op_integer_central_product", shader: "moments", heavy: true };
+    const op = { name: "op_integer_central_product", shader: "aggregates/moments", heavy: true };
     const products = pairs.map(([x, y], n) => {
       const [upper, lower] = totals.slice(values.length + 2 * n);
       return apply(op, [count, totals[x], totals[y], upper, lower], types.float64);

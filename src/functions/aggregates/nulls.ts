@@ -1,9 +1,9 @@
 // How aggregates treat nulls: counting them, and the options that say when there is no result.
 
 import { type DataType, types } from "../../arrow/type.js";
-import { converted } from "../../primitives/basic-ops.js";
 import type { Fold } from "../../primitives/reduce.js";
-import { apply, decoded, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, decoded, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation, CountFold, Groups } from "../aggregation.js";
 import { hasValue } from "../numbers/classify.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
@@ -16,7 +16,7 @@ export const aggregateOptions = optionsClass("ScalarAggregateOptions", {
 export type AggregateOptions = OptionsOf<typeof aggregateOptions>;
 
 export function lacksValue(value: RowExpr): RowExpr {
-  return apply({ name: "op_invert", shader: "logic" }, [hasValue(value)], types.bool);
+  return apply({ name: "op_invert", shader: "core/logic" }, [hasValue(value)], types.bool);
 }
 
 export function countOf(what: CountFold["what"], value: RowExpr): CountFold {
@@ -29,7 +29,7 @@ export const sumOf = (value: RowExpr): Fold => ({ op: "add", value });
 /** The result, or null where the count is below `least` or there are `nulls`. */
 export function ifEnough(result: RowExpr, count: RowExpr, least: number, nulls: RowExpr = parameter(0)): RowExpr {
   if (count.kind === "parameter" && nulls.kind === "parameter" && count.value >= least && !nulls.value) return result;
-  const op = { name: "op_if_enough", shader: "aggregates", nulls: "make" } as const;
+  const op = { name: "op_if_enough", shader: "aggregates/aggregates", nulls: "make" } as const;
   return apply(op, [result, count, parameter(least), nulls], result.type, result.ctype);
 }
 

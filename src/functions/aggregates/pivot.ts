@@ -4,13 +4,13 @@ import { showValue } from "../../arrow/infer.js";
 import { field, isInteger, type StructType, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { BroadheadError } from "../../errors.js";
-import { accumulate } from "../../primitives/accumulate.js";
-import { converted, isValid, nullUnless } from "../../primitives/basic-ops.js";
-import { atRows } from "../../primitives/lower.js";
+import { accumulate } from "../../primitives/hash/accumulate.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
-import { apply, column, lookup, parameter, position, type RowExpr, word } from "../../primitives/row-expr.js";
-import type { Rows } from "../../primitives/row-program.js";
+import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { apply, column, lookup, parameter, position, type RowExpr, word } from "../../primitives/rows/row-expr.js";
+import type { Rows } from "../../primitives/rows/row-program.js";
 import { countOfRows, type Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { hasValue } from "../numbers/classify.js";
@@ -19,7 +19,7 @@ import { matchKeys } from "../sets/match.js";
 import { structsOf } from "./combine.js";
 import { ifEnough, lacksValue } from "./nulls.js";
 
-const shader = "aggregates";
+const shader = "aggregates/aggregates";
 const rowNumber = converted(position, types.uint64);
 
 const readNames = (value: unknown): string[] | undefined =>

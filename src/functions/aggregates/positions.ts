@@ -3,8 +3,8 @@
 import type { ScalarData } from "../../arrow/data.js";
 import { isBytes, isFloating, sameType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { converted, nullUnless } from "../../primitives/basic-ops.js";
-import { apply, position, type RowExpr, sourceOf } from "../../primitives/row-expr.js";
+import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, position, type RowExpr, sourceOf } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { literalScalar } from "../dispatch.js";
@@ -45,7 +45,7 @@ const [index] = aggregateFunctions(
           `index: the value has type ${typeName(wanted.type)}, but the column has type ${typeName(values.type)}.`,
         );
       }
-      const op = { name: isFloating(values.type) ? "op_same_float" : "op_same_key", shader: "keys" };
+      const op = { name: isFloating(values.type) ? "op_same_float" : "op_same_key", shader: "keys/keys" };
       const matches = nullUnless(rowNumber, apply(op, [values, sourceOf(wanted)], types.bool));
       return {
         type: types.int64,

@@ -2,13 +2,22 @@
 
 import type { ArrayData } from "../../arrow/data.js";
 import { type DecimalType, isDecimal, typeName, types } from "../../arrow/type.js";
-import { converted, isValid, nullUnless, valueOr } from "../../primitives/basic-ops.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { atRows } from "../../primitives/lower.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, column, lookup, parameter, position, type RowExpr, table, word } from "../../primitives/row-expr.js";
+import { converted, isValid, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import {
+  apply,
+  column,
+  lookup,
+  parameter,
+  position,
+  type RowExpr,
+  table,
+  word,
+} from "../../primitives/rows/row-expr.js";
 import { running } from "../../primitives/running.js";
-import { type SortedGroups, sortByGroup } from "../../primitives/sort.js";
+import { type SortedGroups, sortByGroup } from "../../primitives/sort/sort.js";
 import type { Aggregation, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { wordsFor } from "../numbers/cast/decimals.js";
@@ -16,7 +25,7 @@ import { alike } from "../type-class.js";
 import { type AggregateOptions, aggregateOptions, withNullRulesOnly } from "./nulls.js";
 import { widest } from "./sums.js";
 
-const shader = "aggregates";
+const shader = "aggregates/aggregates";
 
 /** The valid values, group after group, and where each group's start and end. */
 function runsOf(value: RowExpr, { rows, ids, count }: Groups): SortedGroups & { values: ArrayData; ends: RowExpr } {
@@ -28,7 +37,11 @@ function runsOf(value: RowExpr, { rows, ids, count }: Groups): SortedGroups & { 
 function productsOf(value: RowExpr, groups: Groups): RowExpr {
   if (!groups.grouping) return groups.fold([{ op: "multiply", value }])[0];
   const { values, ids, offsets, ends } = runsOf(value, groups);
-  const restarts = apply({ name: "op_same_key", shader: "keys" }, [lookup(offsets, column(ids)), position], types.bool);
+  const restarts = apply(
+    { name: "op_same_key", shader: "keys/keys" },
+    [lookup(offsets, column(ids)), position],
+    types.bool,
+  );
   const sweep = { length: values.length, restarts: valueOr(restarts, true) };
   const last = apply({ name: "op_last_of_run", shader, nulls: "make" }, [column(offsets), ends], types.uint32);
   return valueOr(lookup(running("multiply", column(values), value.type, sweep), last), 1);
@@ -39,7 +52,7 @@ function decimalProduct(value: RowExpr, type: DecimalType, options: AggregateOpt
   const faults = [(): string => `product: the product does not fit ${typeName(type)}. Cast to more digits first.`];
   const op = {
     name: "op_decimal_product",
-    shader: "decimal_totals",
+    shader: "aggregates/decimal_totals",
     templates: [wordsFor(type)],
     faults,
     guarded: true,

@@ -1,8 +1,8 @@
 import { widthOf } from "../../arrow/layout.js";
 import { type DataType, isDecimal, isFloating, isUnsigned, types } from "../../arrow/type.js";
-import { divideTotal } from "../../primitives/accumulate.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { apply, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { divideTotal } from "../../primitives/hash/accumulate.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
@@ -17,8 +17,8 @@ export function widest(type: DataType): DataType {
 /** Of a 64-bit integer. The sums of each cannot overflow. */
 export function halvesOf(value: RowExpr): RowExpr[] {
   return [
-    apply({ name: "op_upper_half", shader: "aggregates" }, [value], value.type),
-    apply({ name: "op_lower_half", shader: "aggregates" }, [value], types.uint64),
+    apply({ name: "op_upper_half", shader: "aggregates/aggregates" }, [value], value.type),
+    apply({ name: "op_lower_half", shader: "aggregates/aggregates" }, [value], types.uint64),
   ];
 }
 
@@ -36,7 +36,11 @@ function mean(value: RowExpr, options: AggregateOptions): Aggregation {
   const folds = (narrow ? [wide] : halvesOf(wide)).map(sumOf);
   return withNullRules(value, options, types.float64, folds, ([first, second], count) => {
     const halves = narrow ? halvesOf(first) : [first, second];
-    return apply({ name: "op_integer_mean", shader: "exact", heavy: true }, [...halves, count], types.float64);
+    return apply(
+      { name: "op_integer_mean", shader: "aggregates/exact", heavy: true },
+      [...halves, count],
+      types.float64,
+    );
   });
 }
 

@@ -1,9 +1,9 @@
 import { types } from "../../arrow/type.js";
-import { apply, parameter } from "../../primitives/row-expr.js";
+import { apply, parameter } from "../../primitives/rows/row-expr.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { aggregateOptions, countOf, ifEnough, sumOf } from "./nulls.js";
 
-const shader = "aggregates";
+const shader = "aggregates/aggregates";
 
 /** One value equal to `decisive` settles the result, and then nulls do not matter. */
 function quantifier(name: string, decisive: boolean, doc: string): Declaration[] {

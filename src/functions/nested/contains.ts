@@ -3,14 +3,14 @@
 import { type ArrayData, arrayData, type Datum, isScalar, sliceArray } from "../../arrow/data.js";
 import { childFields, listOf, sameType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { converted, isValid, nullUnless } from "../../primitives/basic-ops.js";
+import { concatenate } from "../../primitives/columns/concatenate.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
-import { concatenate } from "../../primitives/concatenate.js";
 import { gather } from "../../primitives/gather.js";
-import { group } from "../../primitives/group.js";
-import { atRows } from "../../primitives/lower.js";
+import { group } from "../../primitives/hash/group.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
-import { ready } from "../../primitives/ready.js";
+import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { atRows } from "../../primitives/rows/lower.js";
 import {
   column,
   decoded,
@@ -20,8 +20,8 @@ import {
   type RowExpr,
   sourceOf,
   staged,
-} from "../../primitives/row-expr.js";
-import { firstIsValid } from "../../primitives/row-program.js";
+} from "../../primitives/rows/row-expr.js";
+import { firstIsValid } from "../../primitives/rows/row-program.js";
 import { scan } from "../../primitives/scan.js";
 import { listItems } from "../../primitives/take-nested.js";
 import { type Declaration, rowFunction } from "../declaration.js";

@@ -4,13 +4,13 @@ import { type ArrayData, arrayData, checkRows, oneChunk, sliceArray } from "../.
 import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { childFields, type DataType, integerType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { nullsOf } from "../../primitives/accessors.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { ctypeOf } from "../../primitives/ctype.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { gather } from "../../primitives/gather.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
-import { ready } from "../../primitives/ready.js";
-import { column, lookup, parameter, position, type RowExpr, staged } from "../../primitives/row-expr.js";
+import { nullsOf } from "../../primitives/rows/accessors.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { column, lookup, parameter, position, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { listItems } from "../../primitives/take-nested.js";
 import { type Declaration, rowFunction, vectorFunction } from "../declaration.js";

@@ -4,14 +4,14 @@ import { type ArrayData, arrayData, oneChunk, retyped } from "../../arrow/data.j
 import { layoutOf } from "../../arrow/layout.js";
 import { childFields, type DataType, field, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { converted, isValid, nullUnless } from "../../primitives/basic-ops.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
-import { carrierOf } from "../../primitives/ctype.js";
 import { gather, slotWidth } from "../../primitives/gather.js";
-import { group } from "../../primitives/group.js";
+import { group } from "../../primitives/hash/group.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
-import { ready } from "../../primitives/ready.js";
-import { apply, column, lookup, parameter, position, type RowExpr } from "../../primitives/row-expr.js";
+import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { carrierOf } from "../../primitives/rows/ctype.js";
+import { apply, column, lookup, parameter, position, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, vectorFunction } from "../declaration.js";
 import { rangeOf } from "../numbers/operands.js";
 import { option, optionsClass } from "../options.js";
@@ -19,7 +19,7 @@ import { columnArgument } from "../selections/filter-take.js";
 import { alike } from "../type-class.js";
 import { listOp } from "./items.js";
 
-const nextRow = (row: RowExpr): RowExpr => apply({ name: "op_next_row", shader: "take" }, [row], types.uint32);
+const nextRow = (row: RowExpr): RowExpr => apply({ name: "op_next_row", shader: "core/take" }, [row], types.uint32);
 
 /** Data whose rows are equal exactly where a run may go on. Fixed-width values go by their bits, to keep -0.0. */
 function comparedAs(data: ArrayData): ArrayData {

@@ -4,13 +4,13 @@ import { checkNesting } from "../../arrow/check-type.js";
 import { type ArrayData, arrayData, sliceArray } from "../../arrow/data.js";
 import { childFields, type DataType, type Field, type Metadata, typeName, types } from "../../arrow/type.js";
 import { BroadheadError, suggest } from "../../errors.js";
-import { nullsOf } from "../../primitives/accessors.js";
-import { isValid, nullUnless } from "../../primitives/basic-ops.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { gather } from "../../primitives/gather.js";
 import { evaluate } from "../../primitives/map.js";
-import { ready } from "../../primitives/ready.js";
 import { reduceToHost } from "../../primitives/reduce.js";
-import { apply, column, parameter, position, staged } from "../../primitives/row-expr.js";
+import { nullsOf } from "../../primitives/rows/accessors.js";
+import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, column, parameter, position, staged } from "../../primitives/rows/row-expr.js";
 import { countOf } from "../aggregates/nulls.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { stagedFrom } from "../numbers/operands.js";
@@ -109,7 +109,7 @@ function memberOf(data: ArrayData, index: number): ArrayData {
   const own = (buffer: number, of: DataType) => column({ ...arrayData(of, length, [buffers[buffer]]), offset });
   if (type.id === "dense_union" || type.id === "sparse_union") {
     const code = parameter(type.codes[index], types.int8);
-    const isMember = apply({ name: "op_has_code", shader: "take" }, [own(0, types.int8), code], types.bool);
+    const isMember = apply({ name: "op_has_code", shader: "core/take" }, [own(0, types.int8), code], types.bool);
     if (type.id === "dense_union") return gather(children[index], nullUnless(own(1, types.int32), isMember), length);
     return gather(sliceArray(children[index], offset, length), nullUnless(position, isMember), length);
   }

@@ -12,8 +12,8 @@ import {
   types,
 } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { apply, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Declaration } from "../declaration.js";
 import { tickOf, zoneOf } from "../temporal/clock.js";
 import { alike, inClass, type Signature } from "../type-class.js";
@@ -22,7 +22,7 @@ import { type DecimalRule, decimalOperands, PRODUCT, SUM } from "./decimal-opera
 import { type Describe, numberFunction } from "./operands.js";
 import { finestUnit, inCommonNumeric, meetAsDecimals, promoted, typesOf, withUnit } from "./promote.js";
 
-const shader = "arithmetic";
+const shader = "numbers/arithmetic";
 
 /** One operation of two integers, wrapping or checked. */
 type Operate = (operands: readonly RowExpr[], type: DataType) => RowExpr;
@@ -48,7 +48,7 @@ function moved(caller: string, args: readonly RowExpr[], sign: 1 | -1, operate: 
   const describe: Describe = ([x, y]) =>
     `${caller}: ${x} ${sign > 0 ? "+" : "-"} ${y} is not within the acceptable range of [0, ${day}) for ${typeName(value.type)}`;
   const operands = [ticksOf(value), by, parameter(BigInt(sign), types.int64), parameter(day, types.int64)];
-  return apply({ name: "op_move_time", shader: "checked", faults: [describe] }, operands, value.type);
+  return apply({ name: "op_move_time", shader: "numbers/checked", faults: [describe] }, operands, value.type);
 }
 
 function timeBetween(caller: string, args: readonly RowExpr[], operate: Operate): RowExpr {
@@ -108,7 +108,7 @@ function binary({ name: plain, symbol, decimals, temporal, onTemporal }: Operati
     if (!checked || isFloating(type) || isDecimal(type)) return apply(op, operands, type);
     const describe: Describe = ([x, y]) => `${name}: overflow: ${x} ${symbol} ${y} does not fit ${typeName(type)}`;
     const integers = isInteger(type) ? operands : operands.map(ticksOf);
-    return apply({ name: `op_${name}`, shader: "checked", faults: [describe] }, integers, type);
+    return apply({ name: `op_${name}`, shader: "numbers/checked", faults: [describe] }, integers, type);
   };
   return numberFunction({
     name,
@@ -139,7 +139,7 @@ function unary(plain: "abs" | "negate", doc: string, checked: boolean): Declarat
       if (!checked || isDecimal(type) || isUnsigned(type)) return apply({ name: `op_${plain}`, shader }, [x], type);
       const describe: Describe = ([value]) =>
         `${name}: overflow: the opposite of ${value} does not fit ${typeName(type)}`;
-      return apply({ name: `op_${name}`, shader: "checked", faults: [describe] }, [x], type);
+      return apply({ name: `op_${name}`, shader: "numbers/checked", faults: [describe] }, [x], type);
     },
   });
 }

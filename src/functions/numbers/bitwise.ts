@@ -1,5 +1,5 @@
 import { typeName } from "../../arrow/type.js";
-import { apply } from "../../primitives/row-expr.js";
+import { apply } from "../../primitives/rows/row-expr.js";
 import type { Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { type Describe, numberFunction } from "./operands.js";
@@ -17,7 +17,7 @@ function onBits(name: string, args: string[], doc: string): Declaration {
       const describe: Describe = ([, count]) =>
         `${name}: shift amount must be >= 0 and less than precision of type ${typeName(type)}, but is ${count}`;
       const faults = name.endsWith("_checked") ? [describe] : undefined;
-      return apply({ name: `op_${name}`, shader: "bitwise", faults }, operands, type);
+      return apply({ name: `op_${name}`, shader: "numbers/bitwise", faults }, operands, type);
     },
   });
 }

@@ -2,16 +2,16 @@
 
 import { type ArrayData, arrayData, sliceArray } from "../../arrow/data.js";
 import { type DataType, isFloating, storageOf, types, type UnionType } from "../../arrow/type.js";
-import { isValid, nullUnless } from "../../primitives/basic-ops.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, column, decoded, lookup, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, column, decoded, lookup, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { relabelled } from "./cast/cast-to.js";
 import { stagedFrom } from "./operands.js";
 
-const shader = "logic";
+const shader = "core/logic";
 
 /** A union has no nulls of its own: a row is null if its member is. */
 function validityOfUnion(data: ArrayData, nanIsNull: boolean): ArrayData {
@@ -26,7 +26,7 @@ function validityOfUnion(data: ArrayData, nanIsNull: boolean): ArrayData {
           ? hasValue(column(sliceArray(child, data.offset, data.length)), nanIsNull)
           : lookup(evaluate(hasValue(column(child), nanIsNull), child.length), own(1, types.int32));
       const wanted = parameter(codes[member], types.int8);
-      const isMember = apply({ name: "op_equal", shader: "compare" }, [code, wanted], types.bool);
+      const isMember = apply({ name: "op_equal", shader: "core/compare" }, [code, wanted], types.bool);
       const op = { name: "op_in_member", shader, nulls: "absorb" } as const;
       return apply(op, [isMember, inMember, otherwise], types.bool);
     },

@@ -1,6 +1,6 @@
 import { type DataType, isBytes, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { apply, type RowExpr } from "../../primitives/row-expr.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { zoneOf } from "../temporal/clock.js";
 import { alike, inClass } from "../type-class.js";
@@ -28,7 +28,7 @@ export function comparable(caller: string, args: readonly RowExpr[]): readonly R
 }
 
 function comparison(name: string, relation: string): Declaration {
-  const op = { name: `op_${name}`, shader: "compare" };
+  const op = { name: `op_${name}`, shader: "core/compare" };
   return rowFunction({
     name,
     doc: `Whether x ${relation} y.`,

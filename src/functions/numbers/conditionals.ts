@@ -4,13 +4,13 @@ import { sliceArray } from "../../arrow/data.js";
 import { layoutOf } from "../../arrow/layout.js";
 import { childFields, type DataType, isDecimal, sameType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { nullUnless } from "../../primitives/basic-ops.js";
-import { concatenate } from "../../primitives/concatenate.js";
+import { concatenate } from "../../primitives/columns/concatenate.js";
+import { narrowed } from "../../primitives/columns/narrow.js";
 import { gather } from "../../primitives/gather.js";
 import { evaluate } from "../../primitives/map.js";
-import { narrowed } from "../../primitives/narrow.js";
-import { apply, column, decoded, parameter, position, type RowExpr, staged } from "../../primitives/row-expr.js";
-import { firstIsValid } from "../../primitives/row-program.js";
+import { nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, column, decoded, parameter, position, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
+import { firstIsValid } from "../../primitives/rows/row-program.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
@@ -19,7 +19,7 @@ import { hasValue } from "./classify.js";
 import { nullOf, stagedFrom } from "./operands.js";
 import { commonType, promoted, typesOf } from "./promote.js";
 
-const shader = "conditionals";
+const shader = "core/conditionals";
 
 /** Picks among expressions of one type that has a value in each row. */
 type Pick = (values: readonly RowExpr[]) => RowExpr;
@@ -157,10 +157,10 @@ const choose = rowFunction({
   build([indices, ...values]) {
     const describe = ([index]: readonly unknown[]): string =>
       `choose: index ${index} out of range for ${values.length} values`;
-    const op = { name: "op_checked_index", shader: "basic", faults: [describe], faultKind: "index" } as const;
+    const op = { name: "op_checked_index", shader: "core/basic", faults: [describe], faultKind: "index" } as const;
     const index = apply(op, [promoted(indices, types.int64, "choose"), parameter(values.length)], types.uint64);
     const isAt = (place: number): RowExpr =>
-      apply({ name: "op_equal", shader: "compare" }, [index, parameter(place)], types.bool);
+      apply({ name: "op_equal", shader: "core/compare" }, [index, parameter(place)], types.bool);
     return picked(inOneType("choose", values.map(decoded), false), (each) =>
       each.reduce((others, value, place) => handling("op_if_else", isAt(place), value, others), each[0]),
     );

@@ -1,7 +1,7 @@
 // Arrow's rules for the precision and scale of an operation on two decimals, either of which may be an integer.
 
 import type { DecimalType } from "../../arrow/type.js";
-import type { RowExpr } from "../../primitives/row-expr.js";
+import type { RowExpr } from "../../primitives/rows/row-expr.js";
 import { noKernel } from "../dispatch.js";
 import { digitsOf, rescaled, wordsFor } from "./cast/decimals.js";
 import { checkedDecimal, typesOf } from "./promote.js";

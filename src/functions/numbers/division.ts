@@ -1,8 +1,8 @@
 // Quotients and remainders.
 
 import { type DataType, isDecimal, isFloating, typeName, types } from "../../arrow/type.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { apply, type RowExpr } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Declaration } from "../declaration.js";
 import type { Signature } from "../type-class.js";
 import { ticksOf } from "./cast/temporal.js";
@@ -10,7 +10,7 @@ import { ALIGNED, type DecimalRule, decimalOperands, QUOTIENT } from "./decimal-
 import { type Describe, numberFunction } from "./operands.js";
 import { commonType, inCommonNumeric, meetAsDecimals, promoted, typesOf } from "./promote.js";
 
-const shader = "division";
+const shader = "numbers/division";
 
 function operandsOf(caller: string, args: readonly RowExpr[], rule: DecimalRule): [readonly RowExpr[], DataType] {
   const given = typesOf(args);

@@ -1,7 +1,7 @@
 // The functions of real numbers. Integers and decimals are read as float64. docs/accuracy.md has their errors.
 
 import { isInteger, typeName, types } from "../../arrow/type.js";
-import { apply, parameter, type RowExpr, type RowOp } from "../../primitives/row-expr.js";
+import { apply, parameter, type RowExpr, type RowOp } from "../../primitives/rows/row-expr.js";
 import type { Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { type Describe, numberFunction } from "./operands.js";
@@ -21,7 +21,7 @@ function between(lowest: number, highest: number, doc: string, problem = (_: num
     check(caller, [x]) {
       const describe: Describe = ([value]) => `${caller}: ${problem(value as number)}: ${value}`;
       const limits = [lowest, highest].map((limit) => parameter(limit, types.float64));
-      return apply({ name: "op_in_domain", shader: "exponential", faults: [describe] }, [x, ...limits], x.type);
+      return apply({ name: "op_in_domain", shader: "numbers/exponential", faults: [describe] }, [x, ...limits], x.type);
     },
   };
 }
@@ -37,7 +37,11 @@ const BOTH_POSITIVE: Domain = {
   doc: "x or b is zero or negative",
   check(caller, operands) {
     const describe: Describe = ([x, b]) => `${caller}: ${logarithmOf(x === 0 || b === 0)}: ${x} in base ${b}`;
-    return apply({ name: "op_both_positive", shader: "exponential", faults: [describe] }, operands, operands[0].type);
+    return apply(
+      { name: "op_both_positive", shader: "numbers/exponential", faults: [describe] },
+      operands,
+      operands[0].type,
+    );
   },
 };
 
@@ -57,9 +61,9 @@ function real(op: Omit<RowOp, "name">, name: string, doc: string, domain?: Domai
   return domain ? [declare(name), declare(`${name}_checked`, domain)] : [declare(name)];
 }
 
-const exponential = { shader: "exponential", heavy: true };
-const hyperbolic = { shader: "hyperbolic", heavy: true };
-const trigonometric = { shader: "trigonometric", heavy: true };
+const exponential = { shader: "numbers/exponential", heavy: true };
+const hyperbolic = { shader: "numbers/hyperbolic", heavy: true };
+const trigonometric = { shader: "numbers/trigonometric", heavy: true };
 const periodic = { ...trigonometric, detours: true };
 
 function power(name: string, checked: boolean): Declaration {
@@ -76,7 +80,7 @@ function power(name: string, checked: boolean): Declaration {
         ([x, y]) => `${name}: integers to negative integer powers are not allowed: ${x} ^ ${y}. Cast to a float first`,
         ([x, y]) => `${name}: overflow: ${x} ^ ${y} does not fit ${typeName(type)}`,
       ];
-      const op = { name: "op_integer_power", shader: "checked", templates: [checked], faults, heavy: true };
+      const op = { name: "op_integer_power", shader: "numbers/checked", templates: [checked], faults, heavy: true };
       return apply(op, operands, type);
     },
   });
@@ -86,7 +90,7 @@ export const elementary: Declaration[] = [
   power("power", false),
   power("power_checked", true),
   ...real(
-    { shader: "exponential" },
+    { shader: "numbers/exponential" },
     "sqrt",
     "The square root.",
     between(0, ENDLESS, "x is negative", () => "square root of negative number"),

@@ -1,10 +1,14 @@
 import { types } from "../../arrow/type.js";
-import { apply } from "../../primitives/row-expr.js";
+import { apply } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { alike } from "../type-class.js";
 
 function logical(name: string, doc: string, args = ["x", "y"]): Declaration {
-  const op = { name: `op_${name}`, shader: "logic", nulls: name.endsWith("_kleene") ? "handle" : undefined } as const;
+  const op = {
+    name: `op_${name}`,
+    shader: "core/logic",
+    nulls: name.endsWith("_kleene") ? "handle" : undefined,
+  } as const;
   const signatures = alike(args.length, "bool");
   return rowFunction({ name, doc, args, signatures, build: (operands) => apply(op, operands, types.bool) });
 }

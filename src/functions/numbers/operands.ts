@@ -5,9 +5,9 @@ import { type ArrayData, scalarOf } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
 import { type DataType, isSigned, types } from "../../arrow/type.js";
 import { DataBuffer, lasting } from "../../device/buffer.js";
-import { carrierOf } from "../../primitives/ctype.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, parameter, type RowExpr, scalar, staged, table } from "../../primitives/row-expr.js";
+import { carrierOf } from "../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr, scalar, staged, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, type RowFunction, rowFunction } from "../declaration.js";
 import { alike } from "../type-class.js";
 
@@ -40,7 +40,7 @@ export function wordsOf(value: bigint, count: number): bigint[] {
 /** An integer as a `Wide<words>`. */
 export function wideParameter(value: bigint, words: number): RowExpr {
   const parts = wordsOf(value, words).map((word) => parameter(word));
-  return apply({ name: "op_wide_of", shader: "decimal" }, parts, carrierOf(words * 8), `Wide<${words}>`);
+  return apply({ name: "op_wide_of", shader: "numbers/decimal" }, parts, carrierOf(words * 8), `Wide<${words}>`);
 }
 
 /** A table that is computed when a kernel first needs it, and then kept. */

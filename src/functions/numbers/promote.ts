@@ -18,7 +18,7 @@ import {
   types,
 } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { apply, type RowExpr } from "../../primitives/row-expr.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { noKernel } from "../dispatch.js";
 import { zoneOf } from "../temporal/clock.js";
 import { inClass, type TypeClass } from "../type-class.js";
@@ -119,7 +119,7 @@ export function promoted(value: RowExpr, type: DataType, caller: string): RowExp
     type.id !== value.type.id &&
     unchecked
   ) {
-    return apply({ name: "op_identity", shader: "basic" }, [value], type);
+    return apply({ name: "op_identity", shader: "core/basic" }, [value], type);
   }
   return castTo(value, type, { caller });
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { oneChunk } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
 import { mapValues } from "../../primitives/map.js";
-import { apply, parameter, position } from "../../primitives/row-expr.js";
+import { apply, parameter, position } from "../../primitives/rows/row-expr.js";
 import { type Declaration, vectorFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 
@@ -27,7 +27,7 @@ export const random: Declaration = vectorFunction({
   }),
   run(_, { length, initializer }) {
     const seed = initializer === "system" ? randomBytes(8).readBigUInt64LE() : initializer;
-    const value = apply({ name: "op_random", shader: "random" }, [position, parameter(seed)], types.float64);
+    const value = apply({ name: "op_random", shader: "numbers/random" }, [position, parameter(seed)], types.float64);
     return oneChunk(mapValues(value, { length }));
   },
 });

@@ -6,8 +6,8 @@ import { parseDecimal } from "../../arrow/scalar-text.js";
 import { type DataType, isDecimal, isFloating, isInteger, typeName, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { BroadheadError } from "../../errors.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { apply, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Declaration } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { inClass } from "../type-class.js";
@@ -16,10 +16,10 @@ import { withoutFloat16 } from "./cast/numbers.js";
 import { constantTable, type Describe, numberFunction, rangeOf, wideParameter, wordsOf } from "./operands.js";
 import { inCommonFloat, promoted } from "./promote.js";
 
-const shader = "rounding";
+const shader = "numbers/rounding";
 
 /**
- * As rows/rounding.metal reads them: a hex digit for a dropped part above, at and below a half. In each, 0xa is for
+ * As rows/numbers/rounding.metal reads them: a hex digit for a dropped part above, at and below a half. In each, 0xa is for
  * negative values, 0x5 for positive ones, 0xc for those beside an odd neighbour and 0x3 for the others.
  */
 const MODES = {

@@ -3,14 +3,14 @@
 import { type Datum, isScalar, isTable, oneChunk } from "../../arrow/data.js";
 import { type DataType, sameType, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { nullsOf } from "../../primitives/accessors.js";
-import { valueOr } from "../../primitives/basic-ops.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
+import { Partition } from "../../primitives/hash/partition.js";
 import { evaluate } from "../../primitives/map.js";
-import { Partition } from "../../primitives/partition.js";
-import { stepped } from "../../primitives/positions.js";
-import { ready } from "../../primitives/ready.js";
-import { apply, column, lookup, type RowExpr, scalar, sourceOf } from "../../primitives/row-expr.js";
+import { nullsOf } from "../../primitives/rows/accessors.js";
+import { valueOr } from "../../primitives/rows/basic-ops.js";
+import { stepped } from "../../primitives/rows/positions.js";
+import { apply, column, lookup, type RowExpr, scalar, sourceOf } from "../../primitives/rows/row-expr.js";
 import { running } from "../../primitives/running.js";
 import { type Declaration, vectorFunction } from "../declaration.js";
 import { noKernel } from "../dispatch.js";
@@ -54,7 +54,7 @@ const indicesNonzero = vectorFunction({
   run([input]) {
     const [value, length] = rowsArgument("indices_nonzero", input);
     const nonzero =
-      value.type.id === "bool" ? value : apply({ name: "op_is_nonzero", shader: "order" }, [value], types.bool);
+      value.type.id === "bool" ? value : apply({ name: "op_is_nonzero", shader: "keys/order" }, [value], types.bool);
     return asIndices(Selection.of({ length, keep: [nonzero] }).indices());
   },
 });

@@ -1,11 +1,11 @@
 import { type ArrayData, type ChunkedData, type Datum, isScalar, isTable, oneChunk } from "../../arrow/data.js";
 import { BroadheadError } from "../../errors.js";
-import { checkedIndex, nullUnless, valueOr } from "../../primitives/basic-ops.js";
+import { narrowedColumn } from "../../primitives/columns/narrow.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
 import { gather } from "../../primitives/gather.js";
-import { narrowedColumn } from "../../primitives/narrow.js";
-import { ready } from "../../primitives/ready.js";
-import { column, lookup } from "../../primitives/row-expr.js";
+import { checkedIndex, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
+import { column, lookup } from "../../primitives/rows/row-expr.js";
 import { commonLength } from "../call.js";
 import { type Declaration, vectorFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";

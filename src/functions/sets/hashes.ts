@@ -1,9 +1,9 @@
 import { types } from "../../arrow/type.js";
-import { apply } from "../../primitives/row-expr.js";
+import { apply } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { alike } from "../type-class.js";
 
-const shader = "hashes";
+const shader = "keys/hashes";
 
 export const hashes: Declaration[] = [
   rowFunction({

@@ -7,17 +7,17 @@ import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { Shader } from "../../device/shader.js";
 import { BroadheadError } from "../../errors.js";
-import { isValid } from "../../primitives/basic-ops.js";
+import { rowsPerBlock } from "../../primitives/columns/join-buffers.js";
 import { Selection } from "../../primitives/compact.js";
 import { gather } from "../../primitives/gather.js";
-import { group } from "../../primitives/group.js";
-import { rowsPerBlock } from "../../primitives/join-buffers.js";
-import { indexKeys } from "../../primitives/key-index.js";
+import { group } from "../../primitives/hash/group.js";
+import { indexKeys } from "../../primitives/hash/key-index.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
-import { apply, column, lookup, type RowExpr, table, word } from "../../primitives/row-expr.js";
+import { isValid } from "../../primitives/rows/basic-ops.js";
+import { apply, column, lookup, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
-import { sortByGroup } from "../../primitives/sort.js";
+import { sortByGroup } from "../../primitives/sort/sort.js";
 import { countOf, lacksValue } from "../aggregates/nulls.js";
 import { type Matches, matchKeys, type Side } from "./match.js";
 
@@ -37,7 +37,7 @@ export interface Pairs {
   readonly rightOnly?: Selection;
 }
 
-const shader = "join";
+const shader = "keys/join";
 
 const picking =
   (index: RowExpr, length: number): Pick =>

@@ -4,9 +4,9 @@ import { fromValues, holdsExactly } from "../../arrow/build.js";
 import { type ArrayData, type ChunkedData, type Datum, isScalar, oneChunk } from "../../arrow/data.js";
 import { type DataType, isBytes, typeName, types } from "../../arrow/type.js";
 import { BroadheadError, kindOf } from "../../errors.js";
-import { converted, nullUnless } from "../../primitives/basic-ops.js";
 import { evaluate } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
+import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
 import {
   apply,
   column,
@@ -17,7 +17,7 @@ import {
   type RowExpr,
   sourceOf,
   staged,
-} from "../../primitives/row-expr.js";
+} from "../../primitives/rows/row-expr.js";
 import { lacksValue } from "../aggregates/nulls.js";
 import { commonLength, datumOf } from "../call.js";
 import { type Declaration, rowFunction, vectorFunction } from "../declaration.js";
@@ -97,7 +97,7 @@ function lookUp(name: string, given: RowExpr, valueSet: ValueSet, skipNulls: boo
     const nulls = nullUnless(converted(position, types.int64), lacksValue(held));
     const [firstNull] = skipNulls ? [data.length] : reduceToHost([{ op: "min", value: nulls }], data);
     const forNull = parameter(firstNull < data.length ? firstNull : -1, types.int32);
-    const op = { name: `op_${name}`, shader: "slots", nulls: name === "is_in" ? "absorb" : "handle" } as const;
+    const op = { name: `op_${name}`, shader: "keys/slots", nulls: name === "is_in" ? "absorb" : "handle" } as const;
     return evaluate(apply(op, [ofProbing, hasValue(wanted), forNull], type), length);
   });
 }

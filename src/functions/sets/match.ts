@@ -2,14 +2,14 @@
 
 import { retyped, sliceArray } from "../../arrow/data.js";
 import { type DataType, isBytes, sameType } from "../../arrow/type.js";
-import { nullUnless } from "../../primitives/basic-ops.js";
-import { concatenate } from "../../primitives/concatenate.js";
-import { group } from "../../primitives/group.js";
-import { indexKeys } from "../../primitives/key-index.js";
-import { isPlainKey, keysOf } from "../../primitives/keys.js";
-import { hasLongKeys } from "../../primitives/long-keys.js";
+import { concatenate } from "../../primitives/columns/concatenate.js";
+import { group } from "../../primitives/hash/group.js";
+import { indexKeys } from "../../primitives/hash/key-index.js";
+import { isPlainKey, keysOf } from "../../primitives/hash/keys.js";
+import { hasLongKeys } from "../../primitives/hash/long-keys.js";
 import { evaluate } from "../../primitives/map.js";
-import { column, decoded, placeholder, type RowExpr } from "../../primitives/row-expr.js";
+import { nullUnless } from "../../primitives/rows/basic-ops.js";
+import { column, decoded, placeholder, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { hasValue } from "../numbers/classify.js";
 import { commonType, promoted } from "../numbers/promote.js";
 

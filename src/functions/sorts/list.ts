@@ -2,11 +2,11 @@ import { type ArrayData, arrayData } from "../../arrow/data.js";
 import { listOf } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
+import { narrowed } from "../../primitives/columns/narrow.js";
 import { gather } from "../../primitives/gather.js";
 import { evaluate } from "../../primitives/map.js";
-import { narrowed } from "../../primitives/narrow.js";
-import { column, type RowExpr } from "../../primitives/row-expr.js";
-import { sortByGroup } from "../../primitives/sort.js";
+import { column, type RowExpr } from "../../primitives/rows/row-expr.js";
+import { sortByGroup } from "../../primitives/sort/sort.js";
 import type { Groups } from "../aggregation.js";
 import { type Declaration, groupedFunction } from "../declaration.js";
 

@@ -8,17 +8,17 @@ import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { Shader } from "../../device/shader.js";
 import { BroadheadError } from "../../errors.js";
-import { converted, nullUnless } from "../../primitives/basic-ops.js";
-import { ctypeOf } from "../../primitives/ctype.js";
 import { gather } from "../../primitives/gather.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { evaluate, mapValues } from "../../primitives/map.js";
-import { scaled, stepped } from "../../primitives/positions.js";
-import { type PlaceFinder, placeFinder } from "../../primitives/radix-select.js";
-import { apply, column, lookup, parameter, position, type RowExpr, table } from "../../primitives/row-expr.js";
-import { RowProgram } from "../../primitives/row-program.js";
+import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { scaled, stepped } from "../../primitives/rows/positions.js";
+import { apply, column, lookup, parameter, position, type RowExpr, table } from "../../primitives/rows/row-expr.js";
+import { RowProgram } from "../../primitives/rows/row-program.js";
 import { scan } from "../../primitives/scan.js";
-import { sortRows } from "../../primitives/sort.js";
+import { type PlaceFinder, placeFinder } from "../../primitives/sort/radix-select.js";
+import { sortRows } from "../../primitives/sort/sort.js";
 import { type AggregateOptions, aggregateOptions, countOf } from "../aggregates/nulls.js";
 import { type Aggregation, countOfRows, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration, groupedFunction, vectorFunction } from "../declaration.js";
@@ -27,9 +27,9 @@ import { alike } from "../type-class.js";
 import { rowCall, windowFunction } from "../windows/declare.js";
 import { rowsArgument } from "./keys.js";
 
-const shader = "quantiles";
+const shader = "aggregates/quantiles";
 const INTERPOLATIONS = ["linear", "lower", "higher", "nearest", "midpoint"] as const;
-/** As in rows/quantiles.metal. */
+/** As in rows/aggregates/quantiles.metal. */
 const METHODS = [...INTERPOLATIONS, "centroid"] as const;
 type Method = (typeof METHODS)[number];
 
@@ -49,7 +49,7 @@ function countsOf(
   { skipNulls, minCount }: Wanted,
   known: PlaceFinder["counts"],
 ): [ArrayData, ArrayData | undefined] {
-  const ordered = nullUnless(value, apply({ name: "op_is_ordered", shader: "order" }, [value], types.bool));
+  const ordered = nullUnless(value, apply({ name: "op_is_ordered", shader: "keys/order" }, [value], types.bool));
   const [count, valid, rows] = known
     ? [parameter(known.ordered), parameter(known.valid), parameter(groups.rows.length)]
     : groups.fold([countOf("valid", ordered), countOf("valid", value), countOfRows]);
@@ -209,7 +209,7 @@ const winsorize = windowFunction({
     const wanted: Wanted = { q: [lowerLimit, upperLimit], method: "nearest", skipNulls: true, minCount: 0 };
     const bounds = quantilesOf(value, new Groups({ length }, grouping), wanted);
     const own = [0, 1].map((n) => lookup(bounds, grouping ? stepped(scaled(grouping.ids, 2), n) : parameter(n)));
-    return apply({ name: "op_clamped", shader: "order", nulls: "handle" }, [value, ...own], value.type);
+    return apply({ name: "op_clamped", shader: "keys/order", nulls: "handle" }, [value, ...own], value.type);
   },
 });
 

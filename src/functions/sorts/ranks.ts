@@ -1,13 +1,13 @@
 import type { ArrayData } from "../../arrow/data.js";
 import { type DataType, types } from "../../arrow/type.js";
-import { converted, nullUnless, valueOr } from "../../primitives/basic-ops.js";
+import type { Partition } from "../../primitives/hash/partition.js";
 import { mapValues } from "../../primitives/map.js";
-import type { Partition } from "../../primitives/partition.js";
-import { stepped } from "../../primitives/positions.js";
-import { apply, column, lookup, position, type RowExpr } from "../../primitives/row-expr.js";
+import { converted, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
+import { stepped } from "../../primitives/rows/positions.js";
+import { apply, column, lookup, position, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { running } from "../../primitives/running.js";
 import { permuted } from "../../primitives/scatter.js";
-import { type Sorted, sortRows } from "../../primitives/sort.js";
+import { type Sorted, sortRows } from "../../primitives/sort/sort.js";
 import type { Declaration } from "../declaration.js";
 import { type OptionsOf, type OptionsSpec, option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
@@ -15,7 +15,7 @@ import { rowCall, windowFunction } from "../windows/declare.js";
 import { keyOfColumn, ORDERED, overridingPlacement, sortKeysOption } from "./keys.js";
 
 const rankOp = (name: string, type: DataType, ...args: RowExpr[]): RowExpr =>
-  apply({ name, shader: "ranks", heavy: name === "op_normal_quantile" }, args, type);
+  apply({ name, shader: "keys/ranks", heavy: name === "op_normal_quantile" }, args, type);
 
 /** Ranks, as expressions over the places of the sorted order. Sorting leaves each group where it was. */
 class Places {

@@ -1,4 +1,4 @@
-// Turns an RE2 program into deterministic automata for shaders/rows/search.metal, by the subset construction.
+// Turns an RE2 program into deterministic automata for shaders/rows/text/search.metal, by the subset construction.
 //
 // A table is: four start states, by what lies behind the start; the class of the text's edge; the number and place of
 // the ranges; the first bytes; the classes of the first 256 characters; each range's first character and class; and each

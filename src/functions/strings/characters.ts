@@ -2,10 +2,10 @@
 
 import type { ArrayData } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
-import { ctypeOf } from "../../primitives/ctype.js";
 import { evaluate } from "../../primitives/map.js";
 import { writtenBytes } from "../../primitives/map-bytes.js";
-import { apply, type RowExpr, staged } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import type { Signature } from "../type-class.js";
@@ -22,10 +22,10 @@ import {
 } from "./operands.js";
 import { withCaseChanged } from "./same-size.js";
 
-const shader = "unicode";
+const shader = "text/unicode";
 const args = ["strings"];
 
-/** As in rows/unicode.metal. TITLE is upper or title case. */
+/** As in rows/text/unicode.metal. TITLE is upper or title case. */
 const [ALPHA, DECIMAL, DIGIT, NUMERIC, LOWER, UPPER, TITLE, SPACE, PRINTABLE, TITLE_ONLY] = Array.from(
   { length: 10 },
   (_, bit) => 1 << bit,

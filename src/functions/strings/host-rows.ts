@@ -6,19 +6,19 @@ import { tabulate } from "../../arrow/heap.js";
 import { types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { throwIfInterrupted } from "../../device/interrupt.js";
-import { nullUnless } from "../../primitives/basic-ops.js";
 import { Selection } from "../../primitives/compact.js";
-import { atRows } from "../../primitives/lower.js";
 import { evaluate } from "../../primitives/map.js";
 import { copyBytes } from "../../primitives/map-bytes.js";
-import { apply, column, lookup, position, type RowExpr, staged, table } from "../../primitives/row-expr.js";
+import { nullUnless } from "../../primitives/rows/basic-ops.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { apply, column, lookup, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
 
 /** A row takes more of the heap than what is made of it, so few are fetched at a time. */
 const BATCH_ROWS = 2 ** 14;
 
 /** `convert` of each row of a string or binary expression, or null for a null. */
 export function mapOnHost<T>(value: RowExpr, rows: number, convert: (bytes: Buffer) => T): (T | null)[] {
-  const plain = copyBytes(apply({ name: "op_identity", shader: "basic" }, [value], types.large_binary), rows);
+  const plain = copyBytes(apply({ name: "op_identity", shader: "core/basic" }, [value], types.large_binary), rows);
   let batch: unknown[] = [];
   return tabulate(rows, (row) => {
     throwIfInterrupted();
@@ -39,7 +39,7 @@ export function chosenOnHost<T>(
   const selection = Selection.of({ length: rows, keep: [chosen] });
   const results = mapOnHost(atRows(value, rows, column(selection.indices())), selection.count, convert);
   const ranks = [selection.mask, selection.starts].map((buffer) => table("uint", () => buffer));
-  const rank = apply({ name: "rank_of", shader: "selection", heavy: true }, [...ranks, position], types.uint32);
+  const rank = apply({ name: "rank_of", shader: "core/selection", heavy: true }, [...ranks, position], types.uint32);
   return [results, nullUnless(rank, chosen)];
 }
 
@@ -49,7 +49,7 @@ export function withHostRows(value: RowExpr, wanted: RowExpr, convert: (bytes: B
     const [results, place] = chosenOnHost(value, wanted, rows, convert);
     const changed = lookup(fromValues(results, types.large_binary), place);
     return copyBytes(
-      apply({ name: "op_changed_or", shader: "basic", nulls: "handle" }, [changed, value], value.type),
+      apply({ name: "op_changed_or", shader: "core/basic", nulls: "handle" }, [changed, value], value.type),
       rows,
     );
   });

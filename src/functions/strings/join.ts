@@ -3,19 +3,19 @@
 import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { childFields, type DataType, isBytes, isString, types } from "../../arrow/type.js";
 import { at } from "../../device/arguments.js";
-import { bitmapStart, nullsOf } from "../../primitives/accessors.js";
-import { converted } from "../../primitives/basic-ops.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { evaluate } from "../../primitives/map.js";
 import { copyBytes, writtenBytes } from "../../primitives/map-bytes.js";
-import { ready } from "../../primitives/ready.js";
-import { apply, column, parameter, type RowExpr, staged, table } from "../../primitives/row-expr.js";
+import { bitmapStart, nullsOf } from "../../primitives/rows/accessors.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, column, parameter, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { noKernel } from "../dispatch.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { bytesOption, bytesParameter, flag } from "./operands.js";
 
-const shader = "reshape_text";
+const shader = "text/reshape_text";
 
 /** Of strings or of binaries: the large layout if any has it, or else the first's. */
 const widestOf = (given: readonly DataType[]): DataType => given.find((type) => widthOf(type) === 8) ?? given[0];
@@ -63,7 +63,7 @@ const join = rowFunction({
       const data = evaluate(lists, rows);
       const given = ready(data.children[0]);
       const flatten = (): RowExpr =>
-        apply({ name: "op_identity", shader: "basic" }, [column(given)], types.large_binary);
+        apply({ name: "op_identity", shader: "core/basic" }, [column(given)], types.large_binary);
       const items = layoutOf(type).kind === "bytes" ? given : copyBytes(flatten(), given.length);
       const width = widthOf(items.type);
       const nulls = [table("uchar", () => bitmapStart(nullsOf(items), items)), parameter(items.offset % 8)];

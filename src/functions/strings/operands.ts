@@ -3,7 +3,7 @@
 import { widthOf } from "../../arrow/layout.js";
 import { type DataType, isString, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
-import { apply, parameter, type RowExpr, table } from "../../primitives/row-expr.js";
+import { apply, parameter, type RowExpr, table } from "../../primitives/rows/row-expr.js";
 import { constantTable } from "../numbers/operands.js";
 import { type OptionField, option } from "../options.js";
 import { alike, type Signature } from "../type-class.js";
@@ -34,7 +34,7 @@ export function offsetTypeOf(type: DataType): DataType {
 
 export function bytesParameter(bytes: Uint8Array): RowExpr {
   const data = table("uchar", () => DataBuffer.of(bytes));
-  return apply({ name: "op_bytes_of", shader: "reshape_text" }, [data, word(bytes.length)], types.binary);
+  return apply({ name: "op_bytes_of", shader: "text/reshape_text" }, [data, word(bytes.length)], types.binary);
 }
 
 /** An option that is text, or for binaries any bytes. */

@@ -8,7 +8,7 @@ import { types } from "../../arrow/type.js";
 import { DataBuffer, lasting } from "../../device/buffer.js";
 import { BroadheadError, messageOf } from "../../errors.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, position, type RowExpr, staged, table } from "../../primitives/row-expr.js";
+import { apply, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
 import { checkPatternSize } from "../pattern-size.js";
 import { automataOf, type Program } from "./automaton.js";
 import { mapOnHost } from "./host-rows.js";
@@ -99,19 +99,19 @@ export class Regex {
     return matches;
   }
 
-  /** `use` of a finder for shaders/rows/search.metal. With `onlyWhether`, it is asked only whether there is a match. */
+  /** `use` of a finder for shaders/rows/text/search.metal. With `onlyWhether`, it is asked only whether there is a match. */
   search(value: RowExpr, onlyWhether: boolean, use: (finder: RowExpr) => RowExpr): RowExpr {
     const forward = this.#table("forward");
     const backward = onlyWhether ? forward : forward && this.#table("backward");
     if (backward) {
       const tables = [forward, backward].map((buffer) => table("uint", () => buffer));
-      const op = { name: "op_regex_finder", shader: "search", templates: [this.utf8] };
+      const op = { name: "op_regex_finder", shader: "text/search", templates: [this.utf8] };
       return use(apply(op, tables, types.null, `RegexFinder<${this.utf8}>`));
     }
     const listed = (bounds: number[], firsts: number[]): RowExpr => {
       const tables = [bounds, firsts].map((words) => table("uint", () => DataBuffer.of(Uint32Array.from(words))));
       return use(
-        apply({ name: "op_listed_finder", shader: "search" }, [...tables, position], types.null, "ListedFinder"),
+        apply({ name: "op_listed_finder", shader: "text/search" }, [...tables, position], types.null, "ListedFinder"),
       );
     };
     return staged(listed([], []).type, (rows) => {

@@ -5,7 +5,7 @@ import type { DataType } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
 import { writtenBytes } from "../../primitives/map-bytes.js";
-import { apply, type RowExpr, type RowOp, table } from "../../primitives/row-expr.js";
+import { apply, type RowExpr, type RowOp, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike, type Signature } from "../type-class.js";
@@ -26,7 +26,13 @@ import {
 const args = ["strings"];
 
 function rowOp(name: string, caller: string, utf8: boolean): RowOp {
-  return { name: `op_${name}`, shader: "reshape_text", templates: [utf8], faults: [invalidUtf8(caller)], heavy: true };
+  return {
+    name: `op_${name}`,
+    shader: "text/reshape_text",
+    templates: [utf8],
+    faults: [invalidUtf8(caller)],
+    heavy: true,
+  };
 }
 
 /** Code points, or for ASCII bytes. */
@@ -71,7 +77,7 @@ function trims(alphabet: Alphabet): Declaration[] {
   });
 }
 
-/** As in rows/reshape_text.metal. */
+/** As in rows/text/reshape_text.metal. */
 const [PAD_LEFT, PAD_RIGHT, PAD_MORE_RIGHT, PAD_MORE_LEFT, PAD_AFTER_SIGN] = [0, 1, 2, 3, 4];
 const width = option.integer("The length to reach.");
 
@@ -88,7 +94,7 @@ function padded(
     throw new BroadheadError("invalid", `${name}: Padding must be one ${unit}, got ${JSON.stringify(padding)}.`);
   }
   if (width > 2 ** 29) throw new BroadheadError("capacity", `${name}: a width of ${width} is above the limit of 2^29.`);
-  const op = { name: "op_pad", shader: "reshape_text", templates: [alphabet === "utf8"] };
+  const op = { name: "op_pad", shader: "text/reshape_text", templates: [alphabet === "utf8"] };
   return writtenBytes(op, [value, bounded(width), bytesParameter(Buffer.from(padding)), word(side)], value.type);
 }
 

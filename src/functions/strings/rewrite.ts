@@ -5,11 +5,11 @@ import { arrayData } from "../../arrow/data.js";
 import { showValue } from "../../arrow/infer.js";
 import { type DataType, field, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { isValid } from "../../primitives/basic-ops.js";
 import { gather } from "../../primitives/gather.js";
 import { mapValues } from "../../primitives/map.js";
 import { copyBytes, writtenBytes } from "../../primitives/map-bytes.js";
-import { apply, lookup, type RowExpr, staged } from "../../primitives/row-expr.js";
+import { isValid } from "../../primitives/rows/basic-ops.js";
+import { apply, lookup, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { chosenOnHost, withHostRows } from "./host-rows.js";
@@ -28,7 +28,7 @@ const replaceOptions = optionsClass("ReplaceSubstringOptions", {
 
 function replaced(value: RowExpr, finder: RowExpr, replacement: Uint8Array, most: number | null): RowExpr {
   const operands = [value, finder, bytesParameter(replacement), atMost(most)];
-  return writtenBytes({ name: "op_replace_matches", shader: "search" }, operands, value.type);
+  return writtenBytes({ name: "op_replace_matches", shader: "text/search" }, operands, value.type);
 }
 
 const matchingRows = (regex: Regex, value: RowExpr): RowExpr =>
@@ -124,7 +124,7 @@ function extracting(
           const values = found.map((members) => members?.[group]);
           if (own !== value.type) return gather(fromValues(values, own), place, rows);
           const bytes = lookup(fromValues(values, types.large_binary), place);
-          return copyBytes(apply({ name: "op_identity", shader: "basic" }, [bytes], own), rows);
+          return copyBytes(apply({ name: "op_identity", shader: "core/basic" }, [bytes], own), rows);
         });
         return arrayData(type, rows, [], mapValues(isValid(place), { length: rows }).buffers[0], children);
       });

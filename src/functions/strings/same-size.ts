@@ -8,14 +8,14 @@ import { at } from "../../device/arguments.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { formOf, Shader } from "../../device/shader.js";
-import { nullsOf } from "../../primitives/accessors.js";
-import { isValid } from "../../primitives/basic-ops.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { rowsPerBlock } from "../../primitives/join-buffers.js";
-import { lower } from "../../primitives/lower.js";
+import { rowsPerBlock } from "../../primitives/columns/join-buffers.js";
+import { ready } from "../../primitives/columns/ready.js";
 import { mapValues } from "../../primitives/map.js";
-import { ready } from "../../primitives/ready.js";
-import { apply, column, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { nullsOf } from "../../primitives/rows/accessors.js";
+import { isValid } from "../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { lower } from "../../primitives/rows/lower.js";
+import { apply, column, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { unicodeTable } from "./operands.js";
 
 /** Undefined if the strings are views, computed or over 32 GB, or if some character is invalid or would change its size. */
@@ -51,7 +51,11 @@ export function withCaseChanged(value: RowExpr, rows: number, upper: boolean, ut
 
   if (start === 0 && data.offset === 0) return arrayData(data.type, rows, [data.buffers[0], changed], nullsOf(data));
   const own = sliceArray(arrayData(type, data.offset + rows + 1, [data.buffers[0]]), data.offset, rows + 1);
-  const moved = apply({ name: "op_subtract", shader: "arithmetic" }, [column(own), parameter(start, type)], type);
+  const moved = apply(
+    { name: "op_subtract", shader: "numbers/arithmetic" },
+    [column(own), parameter(start, type)],
+    type,
+  );
   const validity = nullsOf(data) && mapValues(isValid(node), { length: rows }).buffers[0];
   return arrayData(data.type, rows, [mapValues(moved, own).buffers[0], changed], validity);
 }

@@ -1,8 +1,8 @@
 // Finding, counting and matching.
 
 import { types } from "../../arrow/type.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { apply, type RowExpr } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
 import { checkPatternSize } from "../pattern-size.js";
@@ -10,7 +10,7 @@ import type { Signature } from "../type-class.js";
 import { BYTES, BYTES_OR_FIXED, bytesOption, bytesParameter, isUtf8, offsetTypeOf } from "./operands.js";
 import { patternText, quoted, Regex } from "./regex.js";
 
-const shader = "search";
+const shader = "text/search";
 
 export const LARGE_AUTOMATA = "Matching, if the pattern's automaton is very large.";
 

@@ -4,10 +4,10 @@ import { arrayData, sliceArray } from "../../arrow/data.js";
 import { listOf, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
-import { atRows } from "../../primitives/lower.js";
 import { mapValues, visit } from "../../primitives/map.js";
 import { copyBytes } from "../../primitives/map-bytes.js";
-import { apply, column, parameter, position, type RowExpr, staged, table } from "../../primitives/row-expr.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { apply, column, parameter, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
@@ -15,7 +15,7 @@ import { ALPHABETS, atMost, BYTES, bytesOption, flag, isUtf8, STRINGS, unicodeTa
 import { patternText, Regex } from "./regex.js";
 import { LARGE_AUTOMATA, literalFinder } from "./search.js";
 
-const shader = "search";
+const shader = "text/search";
 const args = ["strings"];
 
 const splitOptions = optionsClass("SplitOptions", {

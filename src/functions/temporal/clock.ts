@@ -3,7 +3,7 @@
 import { NANOSECONDS } from "../../arrow/scalar-text.js";
 import { type DataType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { apply, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { zoneNamed } from "./zone-table.js";
 
 /** The nanoseconds in one step of a temporal type. */
@@ -36,9 +36,9 @@ export function ofPeriod(
   zone: string,
   type: DataType,
 ): RowExpr {
-  const find = { name: "op_zone_period", shader: "zone", templates: [ticksIn("s", value.type)], heavy: true };
+  const find = { name: "op_zone_period", shader: "time/zone", templates: [ticksIn("s", value.type)], heavy: true };
   const period = apply(find, [zoneNamed(zone).table, value], types.null, "ZonePeriod");
-  return apply({ name: `op_period_${member}`, shader: "zone" }, [period], type);
+  return apply({ name: `op_period_${member}`, shader: "time/zone" }, [period], type);
 }
 
 /** The seconds by which the clocks of the value's zone are ahead of UTC at each instant; 0 without a zone. */
@@ -48,20 +48,20 @@ export function zoneOffset(value: RowExpr): RowExpr {
   return fixed ? signed(fixed.offset) : ofPeriod("offset", value, zone, types.int64);
 }
 
-/** A date, time or timestamp as a `ClockTime` of shaders/rows/clock.metal. */
+/** A date, time or timestamp as a `ClockTime` of shaders/rows/time/clock.metal. */
 export function clockTime(value: RowExpr, offset: RowExpr = zoneOffset(value)): RowExpr {
-  const op = { name: "op_clock_time", shader: "clock", templates: [ticksIn("day", value.type)], heavy: true };
+  const op = { name: "op_clock_time", shader: "time/clock", templates: [ticksIn("day", value.type)], heavy: true };
   return apply(op, [value, offset], types.null, "ClockTime");
 }
 
-/** A function of shaders/rows/clock.metal. */
+/** A function of shaders/rows/time/clock.metal. */
 export function ofClock(
   name: string,
   args: readonly RowExpr[],
   type: DataType = types.int64,
   templates?: readonly string[],
 ): RowExpr {
-  return apply({ name: `op_${name}`, shader: "clock", templates }, args, type);
+  return apply({ name: `op_${name}`, shader: "time/clock", templates }, args, type);
 }
 
 export function outOfRange(caller: string, type: DataType): (values: readonly unknown[]) => string {

@@ -3,8 +3,8 @@
 import { NANOSECONDS } from "../../arrow/scalar-text.js";
 import { type DataType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { apply, type RowExpr } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { alike, type Signature } from "../type-class.js";
 import { clockTime, ofClock, outOfRange, signed, tickOf, ticksIn, zoneOf } from "./clock.js";
@@ -65,7 +65,7 @@ const addInterval = rowFunction({
     const tooFine = (): string => `add_interval: the interval has a part finer than ${typeName(type)} holds`;
     const op = {
       name: "op_add_interval",
-      shader: "clock",
+      shader: "time/clock",
       templates: [ctypeOf(type), ticksIn("day", type), `${step}l`],
       faults: [tooFine, outOfRange("add_interval", type)],
       guarded: true,

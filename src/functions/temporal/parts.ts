@@ -4,7 +4,7 @@ import { arrayData } from "../../arrow/data.js";
 import { type DataType, structOf, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
 import { evaluate } from "../../primitives/map.js";
-import { parameter, type RowExpr, staged } from "../../primitives/row-expr.js";
+import { parameter, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike, type Signature } from "../type-class.js";

@@ -1,10 +1,10 @@
-// Rounding dates and times. The grids are those of shaders/rows/round_time.metal.
+// Rounding dates and times. The grids are those of shaders/rows/time/round_time.metal.
 
 import { NANOSECONDS } from "../../arrow/scalar-text.js";
 import { type DataType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ctypeOf } from "../../primitives/ctype.js";
-import { apply, parameter, type RowExpr } from "../../primitives/row-expr.js";
+import { ctypeOf } from "../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { castTo } from "../numbers/cast/cast-to.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
@@ -86,7 +86,7 @@ function rounded(mode: Mode, value: RowExpr, options: OptionsOf<typeof roundOpti
   const strict = options.ceilIsStrictlyGreater || unit in MONTHS;
   const args = [value, signed(step), signed(origin), parameter(strict, types.bool)];
   const templates = [`TIME_${mode.toUpperCase()}`, `GRID_${grid}`, ticksIn("day", type)];
-  const op = { shader: "round_time", faults: [outOfRange(name, type)], heavy: true };
+  const op = { shader: "time/round_time", faults: [outOfRange(name, type)], heavy: true };
   const zone = zoneNamed(zoneOf(type) ?? "UTC");
   return zone.fixed?.offset === 0
     ? apply(

@@ -6,14 +6,14 @@ import { type DataType, typeName, types } from "../../arrow/type.js";
 import { DataBuffer, lasting } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
 import { writtenBytes } from "../../primitives/map-bytes.js";
-import { apply, parameter, type RowExpr, table } from "../../primitives/row-expr.js";
+import { apply, parameter, type RowExpr, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { clockTime, ofPeriod, requiredZone, signed, tickOf, zoneOffset } from "./clock.js";
 import { type CompiledFormat, formatForReading, formatForWriting, NAMES } from "./time-format.js";
 
-const shader = "time_text";
+const shader = "time/time_text";
 let names: DataBuffer | undefined;
 
 function formatArguments({ words, steps }: CompiledFormat): RowExpr[] {

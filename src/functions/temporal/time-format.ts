@@ -1,4 +1,4 @@
-// Compiles a strftime or strptime format to the steps that shaders/rows/time_text.metal runs.
+// Compiles a strftime or strptime format to the steps that shaders/rows/time/time_text.metal runs.
 
 import { BroadheadError } from "../../errors.js";
 import { checkPatternSize } from "../pattern-size.js";

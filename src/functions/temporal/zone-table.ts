@@ -1,7 +1,7 @@
-// A zone as kernels read it; see shaders/rows/zone.metal. Each is built and uploaded once.
+// A zone as kernels read it; see shaders/rows/time/zone.metal. Each is built and uploaded once.
 
 import { DataBuffer, lasting } from "../../device/buffer.js";
-import { type RowExpr, table } from "../../primitives/row-expr.js";
+import { type RowExpr, table } from "../../primitives/rows/row-expr.js";
 import { type Clock, readZone, type ZoneHistory } from "./zone-file.js";
 
 export interface Zone {

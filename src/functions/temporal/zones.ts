@@ -4,8 +4,8 @@ import { fromValues } from "../../arrow/build.js";
 import { formatValues } from "../../arrow/format.js";
 import { type DataType, type TimestampType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { converted } from "../../primitives/basic-ops.js";
-import { apply, parameter, retype } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, parameter, retype } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
@@ -49,7 +49,13 @@ const assumeTimezone = rowFunction({
       refusal("doesn't exist", "nonexistent"),
       outOfRange("assume_timezone", type),
     ];
-    const op = { name: "op_assume_timezone", shader: "zone", templates: [ticksIn("s", type)], faults, heavy: true };
+    const op = {
+      name: "op_assume_timezone",
+      shader: "time/zone",
+      templates: [ticksIn("s", type)],
+      faults,
+      heavy: true,
+    };
     const choices = [ambiguous, nonexistent].map((choice) => parameter(CHOICES.indexOf(choice), types.uint32));
     return apply(op, [zoneNamed(timezone).table, value, ...choices], inZone(type, timezone));
   },
@@ -66,7 +72,7 @@ export const zones: Declaration[] = [
       const { type } = value;
       if (!zoneOf(type)) return value;
       const faults = [outOfRange("local_timestamp", type)];
-      const op = { name: "op_local_timestamp", shader: "zone", templates: [ticksIn("s", type)], faults };
+      const op = { name: "op_local_timestamp", shader: "time/zone", templates: [ticksIn("s", type)], faults };
       return apply(op, [value, zoneOffset(value)], inZone(type));
     },
   }),

@@ -1,13 +1,13 @@
 import type { ArrayData } from "../../arrow/data.js";
 import { type DataType, isFloating, isInteger, typeName, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
-import { nullsOf } from "../../primitives/accessors.js";
-import { converted, isValid, nullUnless, valueOr } from "../../primitives/basic-ops.js";
-import { raiseFaults } from "../../primitives/faults.js";
+import { Partition } from "../../primitives/hash/partition.js";
 import { evaluate, mapValues, visit } from "../../primitives/map.js";
-import { Partition } from "../../primitives/partition.js";
 import { reduceToHost } from "../../primitives/reduce.js";
-import { apply, column, lookup, parameter, position, type RowExpr } from "../../primitives/row-expr.js";
+import { nullsOf } from "../../primitives/rows/accessors.js";
+import { converted, isValid, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
+import { raiseFaults } from "../../primitives/rows/faults.js";
+import { apply, column, lookup, parameter, position, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type RunningOp, running, runningFold } from "../../primitives/running.js";
 import type { Declaration } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
@@ -46,7 +46,11 @@ function scanned(op: RunningOp, value: RowExpr, start: number | bigint | undefin
   if (start === undefined) return running(op, value, value.type, partition);
   const [fold, taken] = runningFold(op, value.type);
   const args = [converted(value, taken), partition.isFirst, parameter(start, taken)];
-  const started = apply({ name: "op_after_start", shader: "running", templates: [fold], nulls: "handle" }, args, taken);
+  const started = apply(
+    { name: "op_after_start", shader: "aggregates/running", templates: [fold], nulls: "handle" },
+    args,
+    taken,
+  );
   return running(op, started, value.type, partition);
 }
 
@@ -77,7 +81,7 @@ function cumulative(suffix: string, op: RunningOp, what: string, checked = false
       const before = valueOr(lookup(totals, partition.earlier(1)), start ?? Number(op === "multiply"));
       const describe = ([x, y]: readonly unknown[]): string =>
         `${name}: overflow: ${x} ${op === "add" ? "+" : "*"} ${y} does not fit ${typeName(type)}`;
-      const step = { name: `op_${op}_checked`, shader: "checked", faults: [describe] };
+      const step = { name: `op_${op}_checked`, shader: "numbers/checked", faults: [describe] };
       raiseFaults(visit(apply(step, [before, nullUnless(column(values), isValid(result))], type), { length }));
       return result;
     },
@@ -96,7 +100,7 @@ const mean = windowFunction({
     const sums = running("add", converted(column(values), types.float64), types.float64, partition);
     const counts = running("add", isValid(column(values)), types.uint32, partition);
     const args = [column(withNulls(sums, values, skipNulls, partition)), column(counts)];
-    return apply({ name: "op_divide_total", shader: "exact" }, args, types.float64);
+    return apply({ name: "op_divide_total", shader: "aggregates/exact" }, args, types.float64);
   },
 });
 

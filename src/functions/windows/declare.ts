@@ -2,10 +2,10 @@
 
 import { isScalar, oneChunk, type ScalarData } from "../../arrow/data.js";
 import { type DataType, isDecimal, types } from "../../arrow/type.js";
+import { narrowed } from "../../primitives/columns/narrow.js";
+import { Partition } from "../../primitives/hash/partition.js";
 import { evaluate } from "../../primitives/map.js";
-import { narrowed } from "../../primitives/narrow.js";
-import { Partition } from "../../primitives/partition.js";
-import { column, type RowExpr, retype, scalar } from "../../primitives/row-expr.js";
+import { column, type RowExpr, retype, scalar } from "../../primitives/rows/row-expr.js";
 import { type Declaration, type VectorFunction, vectorFunction } from "../declaration.js";
 import { literalScalar, matched } from "../dispatch.js";
 import { numbers } from "../numbers/index.js";

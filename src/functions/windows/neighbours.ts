@@ -1,11 +1,11 @@
 // Functions that take each row's result from another row.
 
 import { type DecimalType, isDecimal, types } from "../../arrow/type.js";
-import { isValid, nullUnless } from "../../primitives/basic-ops.js";
 import { gather } from "../../primitives/gather.js";
 import { evaluate } from "../../primitives/map.js";
-import { stepped } from "../../primitives/positions.js";
-import { column, lookup, placeholder, position, type RowExpr, retype } from "../../primitives/row-expr.js";
+import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { stepped } from "../../primitives/rows/positions.js";
+import { column, lookup, placeholder, position, type RowExpr, retype } from "../../primitives/rows/row-expr.js";
 import { running } from "../../primitives/running.js";
 import type { Declaration } from "../declaration.js";
 import { option, optionsClass } from "../options.js";

@@ -1,9 +1,9 @@
 import { arrayData, MAX_ROWS } from "../../arrow/data.js";
 import { type DataType, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { converted } from "../../primitives/basic-ops.js";
 import { evaluate } from "../../primitives/map.js";
-import { apply, column, parameter } from "../../primitives/row-expr.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, column, parameter } from "../../primitives/rows/row-expr.js";
 import { rolled } from "../../primitives/running.js";
 import { widest } from "../aggregates/sums.js";
 import type { Declaration } from "../declaration.js";
@@ -42,10 +42,14 @@ function rolling(what: "sum" | "mean" | "min" | "max", doc: string): Declaration
       const [total, count] = rolled(extreme ? what : "add", taken, window, partition);
       const result =
         what === "mean"
-          ? apply({ name: "op_divide_total", shader: "exact" }, [total, count], type)
+          ? apply({ name: "op_divide_total", shader: "aggregates/exact" }, [total, count], type)
           : converted(total, type);
       const least = Math.min(Math.max(minPeriods ?? window, what === "sum" ? 0 : 1), MAX_ROWS + 1);
-      const enough = apply({ name: "op_is_enough", shader: "aggregates" }, [count, parameter(least)], types.bool);
+      const enough = apply(
+        { name: "op_is_enough", shader: "aggregates/aggregates" },
+        [count, parameter(least)],
+        types.bool,
+      );
       const { length } = partition;
       return column(arrayData(type, length, evaluate(result, length).buffers, evaluate(enough, length).buffers[0]));
     },

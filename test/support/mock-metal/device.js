@@ -12,10 +12,15 @@ import { builtOnce } from "../built-once.js";
 import { emulatorCompiler, emulatorDialect } from "../emulator/compiler.js";
 
 const at = (path) => join(packageRoot, path);
-const SOURCES = ["native/addon.cc", "native/metal.cc", "native/metal_queue.cc", "test/support/mock-metal/mock_api.cc"];
+const SOURCES = [
+  "native/addon.cc",
+  "native/metal/metal.cc",
+  "native/metal/metal_queue.cc",
+  "test/support/mock-metal/mock_api.cc",
+];
 const OTHER_INPUTS = [
-  "native/metal_api.h",
-  "native/metal_queue.h",
+  "native/metal/metal_api.h",
+  "native/metal/metal_queue.h",
   "test/support/emulator/launch.h",
   "build/Release/broadhead.node",
 ];
@@ -33,7 +38,7 @@ function build(output) {
   const flags = [
     ...["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", "-w", "-o", output],
     ...DEFINES.map((name) => `-D${name}`),
-    ...[at("native"), napi, join(nodeFolder(), "include/node")].map((folder) => `-I${folder}`),
+    ...[at("native/metal"), napi, join(nodeFolder(), "include/node")].map((folder) => `-I${folder}`),
     ...(process.platform === "darwin" ? ["-undefined", "dynamic_lookup"] : []),
     ...objects.map((name) => join(built, name)),
   ];

@@ -1,6 +1,6 @@
-// Stands in for native/metal_api.mm, so that the rest of the metal device runs anywhere. Like Metal, it starts work
-// only after a commit, on another thread, and lets a kernel reach only the buffers that its dispatch names. The kernels
-// are the emulator's: the "source" of a library is the path of one that the emulator has compiled.
+// Stands in for native/metal/metal_api.mm, so that the rest of the metal device runs anywhere. Like Metal, it starts
+// work only after a commit, on another thread, and lets a kernel reach only the buffers that its dispatch names. The
+// kernels are the emulator's: the "source" of a library is the path of one that the emulator has compiled.
 #include <dlfcn.h>
 #include <unistd.h>
 

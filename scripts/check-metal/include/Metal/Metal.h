@@ -1,4 +1,4 @@
-// The part of Metal and Foundation that native/metal_api.mm uses, so that it can be compiled without Apple's SDK.
+// The part of Metal and Foundation that native/metal/metal_api.mm uses, so that it can be compiled without Apple's SDK.
 // selectors.js confirms each declaration against a listing of the SDK, and reads them one to a statement.
 #pragma once
 

@@ -4,10 +4,10 @@ import { type ArrayData, arrayData, retyped } from "../../../arrow/data.js";
 import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, isString, typeName, types } from "../../../arrow/type.js";
 import { BroadheadError } from "../../../errors.js";
-import { converted } from "../../../primitives/basic-ops.js";
 import { mapValues } from "../../../primitives/map.js";
 import { copyBytes } from "../../../primitives/map-bytes.js";
-import { apply, column, parameter, type RowExpr } from "../../../primitives/row-expr.js";
+import { converted } from "../../../primitives/rows/basic-ops.js";
+import { apply, column, parameter, type RowExpr } from "../../../primitives/rows/row-expr.js";
 import { stagedFrom } from "../operands.js";
 import { requireOfRows } from "./checks.js";
 import type { CastRules } from "./rules.js";
@@ -17,7 +17,7 @@ function inLayoutOf(data: ArrayData, to: DataType): ArrayData {
   const [kind, width] = [layoutOf(data.type).kind, widthOf(data.type)];
   if (kind === layoutOf(to).kind && width === widthOf(to)) return retyped(data, to);
   if (kind !== "bytes" || layoutOf(to).kind !== "bytes" || width > widthOf(to) || data.length === 0) {
-    return copyBytes(apply({ name: "op_identity", shader: "basic" }, [column(data)], to), data.length);
+    return copyBytes(apply({ name: "op_identity", shader: "core/basic" }, [column(data)], to), data.length);
   }
   const length = data.length + 1;
   const offsets = { ...arrayData(types.int32, length, [data.buffers[0]]), offset: data.offset };

@@ -13,7 +13,7 @@ import {
   sameType,
   storageOf,
 } from "../../../arrow/type.js";
-import { decoded, type RowExpr, retype } from "../../../primitives/row-expr.js";
+import { decoded, type RowExpr, retype } from "../../../primitives/rows/row-expr.js";
 import { nullOf, stagedFrom } from "../operands.js";
 import { castBytes } from "./bytes.js";
 import { decimalToFloat, decimalToInteger, floatToDecimal, integerToDecimal, rescaled } from "./decimals.js";

@@ -3,14 +3,14 @@
 import { widthOf } from "../../../arrow/layout.js";
 import { type DataType, type DecimalType, isDecimal, typeName, types } from "../../../arrow/type.js";
 import { BroadheadError } from "../../../errors.js";
-import { ctypeOf } from "../../../primitives/ctype.js";
-import { apply, parameter, type RowExpr, retype } from "../../../primitives/row-expr.js";
+import { ctypeOf } from "../../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr, retype } from "../../../primitives/rows/row-expr.js";
 import { type Describe, rangeOf, wideParameter } from "../operands.js";
 import { castNumber, withoutFloat16 } from "./numbers.js";
 import { type CastRules, castContext } from "./rules.js";
 import { tens } from "./tens.js";
 
-const shader = "decimal";
+const shader = "numbers/decimal";
 
 /** The most digits that `Wide<2>` and `Wide<4>` hold. */
 export const MOST_DIGITS: Readonly<Record<number, number>> = { 2: 38, 4: 76 };
@@ -100,7 +100,12 @@ function exactPower(scale: number): RowExpr {
 
 export function decimalToFloat(value: RowExpr, to: DataType, rules: CastRules): RowExpr {
   const float = to.id === "float16" ? types.float64 : to;
-  const op = { name: "op_decimal_to_float", shader: "decimal_float", templates: [ctypeOf(float)], detours: true };
+  const op = {
+    name: "op_decimal_to_float",
+    shader: "numbers/decimal_float",
+    templates: [ctypeOf(float)],
+    detours: true,
+  };
   const result = onWideDecimal(value, (wide, { scale }) =>
     apply(op, [wide, digitCount(scale), exactPower(scale), tens], float),
   );
@@ -110,7 +115,7 @@ export function decimalToFloat(value: RowExpr, to: DataType, rules: CastRules): 
 export function floatToDecimal(value: RowExpr, to: DecimalType, rules: CastRules): RowExpr {
   const { precision, scale } = to;
   const describe: Describe = ([x]) => `${castContext(to, rules)} Cannot convert ${x} to ${typeName(to)}`;
-  const op = { name: "op_float_to_decimal", shader: "decimal_float", templates: [ctypeOf(to)], detours: true };
+  const op = { name: "op_float_to_decimal", shader: "numbers/decimal_float", templates: [ctypeOf(to)], detours: true };
   const limits = [
     wideParameter(10n ** BigInt(precision), wordsFor(to)),
     parameter(!rules.allowDecimalTruncate, types.bool),

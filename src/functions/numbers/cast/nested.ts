@@ -13,11 +13,11 @@ import {
   types,
 } from "../../../arrow/type.js";
 import { BroadheadError, kindOf } from "../../../errors.js";
-import { nullsOf } from "../../../primitives/accessors.js";
-import { converted, isValid, nullUnless } from "../../../primitives/basic-ops.js";
 import { gather } from "../../../primitives/gather.js";
-import { group } from "../../../primitives/group.js";
+import { group } from "../../../primitives/hash/group.js";
 import { evaluate, mapValues } from "../../../primitives/map.js";
+import { nullsOf } from "../../../primitives/rows/accessors.js";
+import { converted, isValid, nullUnless } from "../../../primitives/rows/basic-ops.js";
 import {
   apply,
   column,
@@ -27,7 +27,7 @@ import {
   placeholder,
   position,
   type RowExpr,
-} from "../../../primitives/row-expr.js";
+} from "../../../primitives/rows/row-expr.js";
 import { listItems } from "../../../primitives/take-nested.js";
 import { nullOf, stagedFrom } from "../operands.js";
 import { castTo } from "./cast-to.js";
@@ -83,7 +83,7 @@ export function castStruct(value: RowExpr, to: DataType, rules: CastRules): RowE
 /** The buffers of the new lists, and the row of the old child for each of their items. */
 function relisted(data: ArrayData, to: DataType, { caller }: CastRules): [ArrayData["buffers"], RowExpr, number] {
   const { length } = data;
-  const take = (name: string, ...args: RowExpr[]): RowExpr => apply({ name, shader: "take" }, args, types.uint32);
+  const take = (name: string, ...args: RowExpr[]): RowExpr => apply({ name, shader: "core/take" }, args, types.uint32);
   if (to.id === "fixed_size_list") {
     const message = `${caller}: A list can be cast to ${typeName(to)} only if it has ${to.size} items`;
     requireOfRows("size", [column(data), parameter(to.size)], length, () => message);
@@ -101,7 +101,7 @@ function relisted(data: ArrayData, to: DataType, { caller }: CastRules): [ArrayD
     throw new BroadheadError("invalid", `${caller}: ${items.length} items are too many for ${typeName(to)}.`);
   }
   if (layoutOf(to).kind === "list") return [offsets.buffers, column(items), items.length];
-  const sizes = apply({ name: "op_taken_size", shader: "take", nulls: "absorb" }, [column(data)], types.uint32);
+  const sizes = apply({ name: "op_taken_size", shader: "core/take", nulls: "absorb" }, [column(data)], types.uint32);
   return [
     [offsets.buffers[0], mapValues(converted(sizes, offsetType), { length }).buffers[0]],
     column(items),

@@ -2,13 +2,13 @@
 
 import { widthOf } from "../../../arrow/layout.js";
 import { type DataType, isFloating, isInteger, isSigned, typeName, types } from "../../../arrow/type.js";
-import { converted } from "../../../primitives/basic-ops.js";
-import { ctypeOf } from "../../../primitives/ctype.js";
-import { apply, parameter, type RowExpr } from "../../../primitives/row-expr.js";
+import { converted } from "../../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr } from "../../../primitives/rows/row-expr.js";
 import { type Describe, rangeOf } from "../operands.js";
 import { type CastRules, castContext } from "./rules.js";
 
-const shader = "cast";
+const shader = "numbers/cast";
 
 /** A float16 as a float32, which is how functions compute with it. Other values are returned as they are. */
 export function withoutFloat16(value: RowExpr): RowExpr {

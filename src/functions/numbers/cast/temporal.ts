@@ -3,14 +3,14 @@
 import { widthOf } from "../../../arrow/layout.js";
 import { NANOSECONDS } from "../../../arrow/scalar-text.js";
 import { type DataType, integerType, isTemporal, typeName, types } from "../../../arrow/type.js";
-import { ctypeOf } from "../../../primitives/ctype.js";
-import { apply, type RowExpr, retype } from "../../../primitives/row-expr.js";
+import { ctypeOf } from "../../../primitives/rows/ctype.js";
+import { apply, type RowExpr, retype } from "../../../primitives/rows/row-expr.js";
 import { tickOf, zoneOffset } from "../../temporal/clock.js";
 import { inClass } from "../../type-class.js";
 import type { Describe } from "../operands.js";
 import { type CastRules, castContext, unsupportedCast } from "./rules.js";
 
-const shader = "cast";
+const shader = "numbers/cast";
 
 /** The integers that a temporal expression stores. */
 export function ticksOf(value: RowExpr): RowExpr {

@@ -1,6 +1,6 @@
-// The powers of ten that conversions between floats and digits use; see rows/digits.metal.
+// The powers of ten that conversions between floats and digits use; see rows/numbers/digits.metal.
 
-import type { RowExpr } from "../../../primitives/row-expr.js";
+import type { RowExpr } from "../../../primitives/rows/row-expr.js";
 import { constantTable, wordsOf } from "../operands.js";
 
 /** From where 19 digits round to zero, to the scale at which the smallest float is printed. */

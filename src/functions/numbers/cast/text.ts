@@ -2,10 +2,10 @@
 
 import { NANOSECONDS } from "../../../arrow/scalar-text.js";
 import { type DataType, isDecimal, isFloating, isInteger, typeName, types } from "../../../arrow/type.js";
-import { converted } from "../../../primitives/basic-ops.js";
-import { ctypeOf } from "../../../primitives/ctype.js";
 import { writtenBytes } from "../../../primitives/map-bytes.js";
-import { apply, parameter, type RowExpr, type RowOp } from "../../../primitives/row-expr.js";
+import { converted } from "../../../primitives/rows/basic-ops.js";
+import { ctypeOf } from "../../../primitives/rows/ctype.js";
+import { apply, parameter, type RowExpr, type RowOp } from "../../../primitives/rows/row-expr.js";
 import { tickOf, zoneOf, zoneOffset } from "../../temporal/clock.js";
 import { inClass } from "../../type-class.js";
 import type { Describe } from "../operands.js";
@@ -21,9 +21,9 @@ const ticksPerDay = (type: DataType): string => `${NANOSECONDS.day / tickOf(type
 export function printed(value: RowExpr, to: DataType, rules: CastRules): RowExpr {
   const from = value.type;
   const number = (kind: string, ...args: RowExpr[]): RowExpr =>
-    writtenBytes({ name: `op_print_${kind}`, shader: "print_numbers" }, args, to);
+    writtenBytes({ name: `op_print_${kind}`, shader: "text/print_numbers" }, args, to);
   const time = (kind: string, template: string | number, ...args: RowExpr[]): RowExpr =>
-    writtenBytes({ name: `op_print_${kind}`, shader: "iso_text", templates: [template] }, [value, ...args], to);
+    writtenBytes({ name: `op_print_${kind}`, shader: "time/iso_text", templates: [template] }, [value, ...args], to);
 
   if (from.id === "bool") return number("bool", value);
   if (isInteger(from) || from.id === "duration") return number("integer", value);
@@ -55,7 +55,7 @@ export function parsed(value: RowExpr, to: DataType, rules: CastRules): RowExpr 
     args: RowExpr[] = [],
     reasons: string[] = [],
   ): RowExpr => {
-    const shader = kind === "date" || kind === "timestamp" ? "iso_text" : "parse_numbers";
+    const shader = kind === "date" || kind === "timestamp" ? "time/iso_text" : "text/parse_numbers";
     const op = { name: `op_parse_${kind}`, shader, templates, faults: ["", ...reasons].map(failure), heavy: true };
     return apply(op, [value, ...args], to);
   };

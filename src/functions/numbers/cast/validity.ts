@@ -1,10 +1,10 @@
 import { type ArrayData, arrayData } from "../../../arrow/data.js";
 import { types } from "../../../arrow/type.js";
 import type { DataBuffer } from "../../../device/buffer.js";
-import { nullsOf } from "../../../primitives/accessors.js";
-import { isValid } from "../../../primitives/basic-ops.js";
 import { mapValues } from "../../../primitives/map.js";
-import { column } from "../../../primitives/row-expr.js";
+import { nullsOf } from "../../../primitives/rows/accessors.js";
+import { isValid } from "../../../primitives/rows/basic-ops.js";
+import { column } from "../../../primitives/rows/row-expr.js";
 
 /** The data's validity bitmap, for a result whose offset is 0. */
 export function validityFromStart(data: ArrayData): DataBuffer | undefined {

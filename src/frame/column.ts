@@ -1,0 +1,174 @@
+import type { Vector } from "apache-arrow";
+import { toArrowJsVector } from "../arrow/apache-arrow.js";
+import { type ChunkedData, type ScalarData, sliceChunked, type TableData } from "../arrow/data.js";
+import { checkHeap } from "../arrow/heap.js";
+import { type DataType, type Field, field } from "../arrow/type.js";
+import { toValues } from "../arrow/values.js";
+import { scoped } from "../device/buffer.js";
+import { describe } from "../display/describe.js";
+import { displayColumn, type Rendering } from "../display/display.js";
+import { type ColumnPlots, columnPlots } from "../display/plot.js";
+import { BroadheadError } from "../errors.js";
+import { callFunction } from "../functions/index.js";
+import { disposedError, hold, letGo, sliceBounds } from "./holding.js";
+import type { ColumnMethods } from "./methods.js";
+import { type Table, wrapTable } from "./table.js";
+import { describeTrace, type Trace } from "./trace.js";
+import { type Count, counted, type Padded } from "./uncounted.js";
+
+/** Where a column came from. */
+export interface Origin {
+  readonly field?: Field;
+  /** False if importing it copied it. */
+  readonly zeroCopy?: boolean;
+  readonly trace?: Trace;
+  /** Set when the data is padded, and this says how many of its rows exist. */
+  readonly count?: Count;
+}
+
+export let wrapColumn: (data: ChunkedData, origin?: Origin) => Column;
+export let columnData: (column: Column) => ChunkedData;
+/** The data as it is, which takes no wait. */
+export let paddedData: (column: Column) => Padded;
+export let columnField: (column: Column) => Field;
+
+export interface Column extends ColumnMethods {}
+
+/** An immutable column of Arrow data. Every compute function is a method of it. */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: call.ts installs the methods from the registry.
+export class Column {
+  #data?: ChunkedData;
+  #count?: Count;
+  #length: number;
+  readonly #origin: Origin;
+  readonly type: DataType;
+
+  static {
+    wrapColumn = (data, origin = {}) => new Column(data, origin);
+    columnData = (column) => {
+      if (!column.#data) throw disposedError("column");
+      if (column.#count) column.#replace(counted(column.#data, column.#count));
+      return column.#data;
+    };
+    paddedData = (column) =>
+      column.#data && column.#count?.isKnown === false
+        ? { data: column.#data, count: column.#count }
+        : { data: columnData(column) };
+    columnField = (column) => column.#origin.field ?? field("", column.type);
+  }
+
+  private constructor(data: ChunkedData, origin: Origin) {
+    hold(data);
+    this.#data = data;
+    this.#count = origin.count;
+    this.#count?.buffer.retain();
+    this.#length = data.length;
+    this.#origin = origin;
+    this.type = data.type;
+  }
+
+  #replace(data?: ChunkedData): void {
+    if (data) hold(data);
+    if (this.#data) letGo(this.#data);
+    this.#count?.buffer.release();
+    this.#length = data?.length ?? (this.#count ? 0 : this.#length);
+    this.#data = data;
+    this.#count = undefined;
+  }
+
+  get length(): number {
+    return this.#count ? columnData(this).length : this.#length;
+  }
+
+  /** Keeps it from being taken for an object of names or options. */
+  get [Symbol.toStringTag](): string {
+    return "Column";
+  }
+
+  /** Its name in the table that it came from, or else empty. */
+  get name(): string {
+    return columnField(this).name;
+  }
+
+  /** False if the data had to be copied when it was imported. */
+  get zeroCopy(): boolean {
+    return this.#origin.zeroCopy ?? true;
+  }
+
+  get nullCount(): number {
+    return scoped(() => {
+      const counted = callFunction("count", [columnData(this)], { mode: "only_null" }) as ScalarData;
+      return Number(toValues(counted.scalar)[0]);
+    });
+  }
+
+  /** Up to `length` rows from `start` on, without a copy. A negative start counts from the end. */
+  slice(start = 0, length?: number): Column {
+    return new Column(sliceChunked(columnData(this), ...sliceBounds(this.length, start, length)), {
+      ...this.#origin,
+      count: undefined,
+    });
+  }
+
+  /** One row as a plain value. A negative index counts from the end. */
+  at(index: number): unknown {
+    if (!Number.isInteger(index) || index >= this.length || index < -this.length) {
+      throw new BroadheadError("index", `at: Index ${index} out of bounds for ${this.length} rows`);
+    }
+    return valuesOf(sliceChunked(columnData(this), index < 0 ? index + this.length : index, 1))[0];
+  }
+
+  /** The rows as plain values: null for null, and bigint for 64-bit integers. */
+  toArray<Value = unknown>(): Value[] {
+    return valuesOf(columnData(this)) as Value[];
+  }
+
+  /** The same memory as an apache-arrow Vector. */
+  toArrow(): Vector {
+    return toArrowJsVector(columnData(this));
+  }
+
+  /** Count, nulls, mean, standard deviation, minimum, quartiles and maximum. */
+  describe(): Table {
+    return wrapTable(describe(this.#asTable()));
+  }
+
+  /** A histogram or a bar chart of the values. */
+  get plot(): ColumnPlots {
+    return columnPlots(() => wrapTable(this.#asTable()));
+  }
+
+  #asTable(): TableData {
+    return { fields: [field(this.name || "value", this.type)], columns: [columnData(this)], length: this.length };
+  }
+
+  /** The kernels that made it, where they ran, and why there. */
+  explain(): string {
+    return describeTrace(this.#origin.trace ?? []);
+  }
+
+  /** Frees its memory now, unless something else shares it. Without this, the garbage collector does. */
+  dispose(): void {
+    this.#replace();
+  }
+
+  [Symbol.for("Jupyter.display")](): Rendering {
+    return displayColumn(columnData(this), this.name);
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.#data ? displayColumn(this.#data, this.name)["text/plain"] : "[disposed Column]";
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+export function valuesOf({ chunks, length }: ChunkedData): unknown[] {
+  if (chunks.length === 1) return toValues(chunks[0]);
+  return chunks.flatMap((chunk) => {
+    checkHeap(length);
+    return toValues(chunk);
+  });
+}

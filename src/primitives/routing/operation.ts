@@ -1,0 +1,40 @@
+import type { Datum } from "../../arrow/data.js";
+import { buffersIn, scoped } from "../../device/buffer.js";
+import { cpuDevice } from "../../device/cpu.js";
+import { onDevice } from "../../device/current.js";
+import { throwIfInterrupted } from "../../device/interrupt.js";
+import { Listener } from "../../device/listener.js";
+import { evictColdHalf } from "../../device/residents.js";
+import { fallsBack } from "../../device/select.js";
+import { kindOf } from "../../errors.js";
+import { type Cost, type Route, route } from "./router.js";
+
+/** Told of each operation that starts. */
+export const operations: Listener<[name: string, route: Route]> = new Listener();
+
+function attempt<T>(name: string, chosen: Route, work: () => T): T {
+  throwIfInterrupted();
+  operations.tell?.(name, chosen);
+  return onDevice(chosen.device, () => scoped(work));
+}
+
+/**
+ * Runs `work` on the device that suits its inputs, and frees every buffer that it made but does not return. If a GPU
+ * fails or is full, `work` runs again.
+ */
+export function operation<T>(cost: Cost, inputs: readonly Datum[], work: () => T): T {
+  const { name } = cost;
+  for (;;) {
+    const chosen = route(cost, inputs);
+    try {
+      return attempt(name, chosen, work);
+    } catch (error) {
+      if (kindOf(error) === "memory" && chosen.device.form === "gpu") {
+        if (evictColdHalf(buffersIn(inputs))) continue;
+        if (chosen.reason === "pinned") throw error;
+        return attempt(name, { device: cpuDevice(), reason: `too large for ${chosen.device.name}` }, work);
+      }
+      if (chosen.reason === "pinned" || !fallsBack(chosen.device, error)) throw error;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// Picks the device for an operation. Results are the same wherever it runs.
+
+import type { ArrayData, Datum } from "../../arrow/data.js";
+import { isBytes } from "../../arrow/type.js";
+import { cpuDevice } from "../../device/cpu.js";
+import type { Device } from "../../device/device.js";
+import { deviceSetting, gpuDevice } from "../../device/select.js";
+import { BroadheadError } from "../../errors.js";
+import { readyIfKnown } from "../columns/ready.js";
+import { crossoverFor } from "./crossovers.js";
+
+export interface Route {
+  readonly device: Device;
+  readonly reason: string;
+}
+
+let pinned: Device | undefined;
+
+/** Runs all operations of `work` on one device. */
+export function pinDevice<T>(device: Device, work: () => T): T {
+  const outer = pinned;
+  pinned = device;
+  try {
+    return work();
+  } finally {
+    pinned = outer;
+  }
+}
+
+function arrayIsOnHost(data: ArrayData): boolean {
+  return data.buffers.every((buffer) => buffer.isOnHost) && data.children.every(arrayIsOnHost);
+}
+
+function isOnHost(datum: Datum): boolean {
+  if ("scalar" in datum) return true;
+  if ("columns" in datum) return datum.columns.every(isOnHost);
+  const whole = readyIfKnown(datum);
+  return whole ? arrayIsOnHost(whole) : datum.chunks.every(arrayIsOnHost);
+}
+
+function holdsBytes(datum: Datum): boolean {
+  return "columns" in datum ? datum.columns.some(holdsBytes) : isBytes(datum.type);
+}
+
+/** Below this no GPU repays a launch and its wait, so the table need not be read. */
+export const FEWEST_GPU_ROWS = 4096;
+
+const FEW_ROWS = `fewer than ${FEWEST_GPU_ROWS} rows`;
+
+/** An operation or a function, and one of similar cost in case the table of crossovers has none by its name. */
+export interface Cost {
+  readonly name: string;
+  readonly like?: string;
+  /** The functions that it calls. It goes to the GPU as soon as one of them would. */
+  readonly calls?: () => readonly Cost[];
+}
+
+function onGpu(reason: string): Route {
+  const device = gpuDevice();
+  return device ? { device, reason } : { device: cpuDevice(), reason: "no GPU" };
+}
+
+/**
+ * A pure function of the operation, the kind of data, its rows and where it is. An upload is not weighed: it is paid
+ * once, and the column then stays on the card for all later work.
+ */
+export function route(cost: Cost, inputs: readonly Datum[]): Route {
+  if (pinned) return { device: pinned, reason: "pinned" };
+  if (deviceSetting() !== "auto") return { device: gpuDevice() ?? cpuDevice(), reason: "set by BROADHEAD_DEVICE" };
+  if (!inputs.every(isOnHost)) return onGpu("the data is only on the GPU");
+  const rows = inputs.reduce((most, input) => Math.max(most, "length" in input ? input.length : 1), 0);
+  if (rows < FEWEST_GPU_ROWS) return { device: cpuDevice(), reason: FEW_ROWS };
+
+  const bytes = inputs.some(holdsBytes);
+  let lowest = crossoverFor(cost.name, cost.like, bytes);
+  if (rows >= lowest.rows) return onGpu(lowest.reached);
+  for (const { name, like } of cost.calls?.() ?? []) {
+    const crossover = crossoverFor(name, like, bytes);
+    if (crossover.rows < lowest.rows) lowest = crossover;
+  }
+  return rows < lowest.rows ? { device: cpuDevice(), reason: lowest.below } : onGpu(lowest.reached);
+}
+
+/**
+ * Runs all that `work` computes before it returns on one device. A table is computed when it is read, so read it inside.
+ */
+export function withDevice<T>(name: "cpu" | "gpu" | "cuda" | "metal", work: () => T): T {
+  const device = name === "cpu" ? cpuDevice() : gpuDevice();
+  if (device && (name === "gpu" || name === device.name)) return pinDevice(device, work);
+  const found = gpuDevice() ? `"cpu" and "${gpuDevice()?.name}"` : 'only "cpu"';
+  throw new BroadheadError("device", `There is no device ${JSON.stringify(name)}: this process has ${found}.`);
+}

@@ -1,0 +1,106 @@
+// How generated code reads each layout. Array offsets are applied here, so kernels see every column from row 0.
+
+import type { ArrayData } from "../../arrow/data.js";
+import { layoutOf } from "../../arrow/layout.js";
+import { storageOf } from "../../arrow/type.js";
+import { type Argument, at, type Place } from "../../device/arguments.js";
+import type { DataBuffer } from "../../device/buffer.js";
+import { ctypeOf } from "./ctype.js";
+
+export interface Accessor {
+  /** Equal keys mean equal source. */
+  readonly key: string;
+  /** The members it adds to `struct Args`, whose names start with `name`. */
+  members(name: string): string[];
+  /** Whether the first member is a plain array of the values. */
+  readonly isArray?: boolean;
+  /** Whether the first member is an array with an item for each row. */
+  readonly isIndexed?: boolean;
+  /** Their values. */
+  readonly values: readonly Argument[];
+  /** Code for the value of `row`, given the members' prefix and code that says whether the row is valid. */
+  value(prefix: string, row: string, valid: string): string;
+}
+
+/** The byte of a bitmap in which the data's first row lies. The bit in it is `data.offset % 8`. */
+export function bitmapStart(bitmap: DataBuffer | undefined, data: ArrayData): Place | undefined {
+  return bitmap && at(bitmap, Math.floor(data.offset / 8));
+}
+
+/** The validity bitmap, unless it is known to hold no null. */
+export function nullsOf(data: ArrayData): DataBuffer | undefined {
+  return data.nullCount === 0 ? undefined : data.validity;
+}
+
+export function accessorOf(data: ArrayData): Accessor {
+  const layout = layoutOf(data.type);
+  const width = "width" in layout ? layout.width : 0;
+  const rowsOf = (buffer: number, bytes = width): Place => at(data.buffers[buffer], data.offset * bytes);
+  const offsetType = width === 8 ? "long" : "int";
+
+  if (storageOf(data.type).id === "fixed_size_binary") {
+    return {
+      key: "fixed_bytes",
+      members: (name) => [`device const uchar* ${name}`, `uint ${name}_width`],
+      values: [rowsOf(0), width],
+      value: (p, row) => `Bytes{${p} + ulong(${row}) * ${p}_width, ${p}_width}`,
+    };
+  }
+  switch (layout.kind) {
+    case "fixed":
+    case "dictionary":
+      return {
+        key: ctypeOf(data.type),
+        isArray: true,
+        isIndexed: true,
+        members: (name) => [`device const ${ctypeOf(data.type)}* ${name}`],
+        values: [rowsOf(0)],
+        value: (p, row) => `${p}[${row}]`,
+      };
+    case "bits":
+      return {
+        key: "bits",
+        members: (name) => [`device const uchar* ${name}`],
+        values: [bitmapStart(data.buffers[0], data)],
+        value: (p, row) => `load_bits(${p}, ulong(${row}) + ${p}_shift, 1) != 0`,
+      };
+    case "bytes":
+      return {
+        key: `bytes${width}`,
+        isIndexed: true,
+        members: (name) => [`device const ${offsetType}* ${name}`, `device const uchar* ${name}_data`],
+        values: [rowsOf(0), data.buffers[1]],
+        value: (p, row) => `bytes_at(${p}, ${p}_data, ${row})`,
+      };
+    case "views":
+      return {
+        key: "views",
+        members: (name) => [`device const uint* ${name}`, `device const Piece* ${name}_data`],
+        values: [rowsOf(0, 16), data.buffers.slice(1)],
+        value: (p, row, valid) => `view_at(${p}, ${p}_data, ${row}, ${valid})`,
+      };
+    case "list":
+      return {
+        key: `list${width}`,
+        members: (name) => [`device const ${offsetType}* ${name}`],
+        values: [rowsOf(0)],
+        value: (p, row) => `list_at(${p}, ${row})`,
+      };
+    case "list_view":
+      return {
+        key: `list_view${width}`,
+        members: (name) => [`device const ${offsetType}* ${name}`, `device const ${offsetType}* ${name}_sizes`],
+        values: [rowsOf(0), rowsOf(1)],
+        value: (p, row, valid) => `list_view_at(${p}, ${p}_sizes, ${row}, ${valid})`,
+      };
+    case "fixed_list":
+      return {
+        key: "fixed_list",
+        members: (name) => [`ulong ${name}`, `ulong ${name}_size`],
+        values: [data.offset, layout.size],
+        value: (p, row) => `Range{(${p} + ${row}) * ${p}_size, ${p}_size}`,
+      };
+    default:
+      return { key: "none", members: () => [], values: [], value: () => "0" };
+  }
+}
