@@ -48,7 +48,7 @@ function build() {
   const sources = () => ["binding.gyp", "tsconfig.json", "package-lock.json", "build/Release/broadhead.node"];
   const inputs = () => [
     process.version,
-    ...[...sources(), ...filesIn(["src", "kernel", "native", "scripts"])].map(timeOf),
+    ...[...sources(), ...filesIn(["src", "kernel", "bench", "native", "scripts"])].map(timeOf),
   ];
   return step("building the addon and the TypeScript", "dist/.setup", inputs, () => {
     // An incremental build trusts its own record over the files.

@@ -17,6 +17,7 @@ import { gather } from "../primitives/gather.js";
 import { group } from "../primitives/hash/group.js";
 import { evaluate } from "../primitives/map.js";
 import { column } from "../primitives/rows/row-expr.js";
+import type { Expr } from "./expr.js";
 import { checkDistinct } from "./outputs.js";
 import { portable } from "./portable.js";
 import { Relation, type Run } from "./relation.js";
@@ -30,7 +31,8 @@ export interface JoinOptions {
   readonly leftOn?: Names;
   readonly rightOn?: Names;
   /** `inner` by default. */
-  readonly how?: JoinKind;
+  readonly how?: JoinKind | "cross";
+  readonly where?: Expr;
   /** Added to the name of a right column that the left table has too. `_right` by default. */
   readonly suffix?: string;
 }
