@@ -3,17 +3,19 @@
 import { type ChunkedData, sliceChunked, type TableData } from "../arrow/data.js";
 import { formatValues } from "../arrow/format.js";
 import { type DataType, isDecimal, isFloating, isInteger, storageOf, typeName } from "../arrow/type.js";
+import { type TableDisplayOptions, tableDisplayOptions } from "./options.js";
 
 export type Rendering = { "text/html": string; "text/plain": string };
 
-/** A longer table shows this many rows from each end. */
-const END_ROWS = 5;
-/** Up to here every row is shown, so that `head(20)` is not cut. */
+/** Up to here every row is shown by default. */
 const ALL_ROWS = 20;
-const END_COLUMNS = 15;
-const CELL_LENGTH = 60;
-const DECIMALS = 6;
+/** How many rows of a longer table are shown by default. */
+const SAMPLE_ROWS = 10;
+/** The most rows that `head` shows. */
+const MOST_ASKED_ROWS = 1000;
 const GAP = "…";
+
+type Layout = Required<TableDisplayOptions>;
 
 interface ShownColumn {
   readonly name: string;
@@ -23,6 +25,8 @@ interface ShownColumn {
 }
 
 const GRAPHEMES = new Intl.Segmenter();
+/** Text whose width is its length, which spares most cells the slow search for graphemes. */
+const NARROW = /^[ -~\u2007\u2008]*$/;
 const WIDE = /\p{Emoji_Presentation}|\ufe0f|[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/u;
 
 /** One line, without the characters that would steer a terminal or reorder the text around them. */
@@ -34,9 +38,9 @@ function oneLine(text: string): string {
   );
 }
 
-function clipped(text: string): string {
-  const points = [...text.slice(0, 2 * CELL_LENGTH + 1)];
-  return oneLine(points.length > CELL_LENGTH ? points.slice(0, CELL_LENGTH - 1).join("") + GAP : text);
+function clipped(text: string, length: number): string {
+  const points = [...text.slice(0, 2 * length + 1)];
+  return oneLine(points.length > length ? points.slice(0, length - 1).join("") + GAP : text);
 }
 
 function isNumeric(logical: DataType): boolean {
@@ -48,40 +52,47 @@ function isNumeric(logical: DataType): boolean {
  * Floats rounded, and padded with spaces as wide as a point and a digit so that their points line up. The very large
  * and the very small keep an exponent.
  */
-function aligned(texts: readonly (string | null)[]): (string | null)[] {
+function aligned(texts: readonly (string | null)[], decimals: number): (string | null)[] {
   const rounded = texts.map((text) => {
     const value = Number(text);
     if (!value || !Number.isFinite(value)) return text;
     const fixed = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e15;
-    return fixed ? String(Number(value.toFixed(DECIMALS))) : Number(value.toPrecision(DECIMALS)).toExponential();
+    if (fixed) return String(Number(value.toFixed(decimals)));
+    return Number(value.toPrecision(Math.max(decimals, 1))).toExponential();
   });
   const tails = rounded.map((text) => /^-?\d+((?:\.\d+)?)$/.exec(text ?? "")?.[1].length);
-  const padding = "\u2008".padEnd(DECIMALS + 1, "\u2007").slice(0, Math.max(0, ...tails.map((tail) => tail ?? 0)));
+  const padding = "\u2008".padEnd(decimals + 1, "\u2007").slice(0, Math.max(0, ...tails.map((tail) => tail ?? 0)));
   return rounded.map((text, i) => (tails[i] === undefined ? text : text + padding.slice(tails[i])));
 }
 
+/** At most `most` of `count` items, half from each end. `read` gives the items from a start on. */
+function ends<Item>(count: number, most: number, read: (start: number, length: number) => Item[], gap: Item): Item[] {
+  if (count <= most) return read(0, count);
+  const last = Math.floor(most / 2);
+  return [...read(0, most - last), gap, ...read(count - last, last)];
+}
+
 /** Slices are formatted one by one, so only the rows shown leave the device. */
-function shownColumn(name: string, data: ChunkedData): ShownColumn {
+function shownColumn(name: string, data: ChunkedData, { rows, textLength, decimals }: Layout): ShownColumn {
   const numeric = isNumeric(data.type);
-  const rows = (start: number, length: number): (string | null)[] =>
+  const read = (start: number, length: number): (string | null)[] =>
     sliceChunked(data, start, length)
       .chunks.flatMap((chunk) => formatValues(chunk))
-      .map((text) => (text === null || numeric ? text : clipped(text)));
-  const cells =
-    data.length > ALL_ROWS
-      ? [...rows(0, END_ROWS), GAP, ...rows(data.length - END_ROWS, END_ROWS)]
-      : rows(0, data.length);
+      .map((text) => (text === null || numeric ? text : clipped(text, textLength)));
+  const cells = ends(data.length, rows, read, GAP);
   return {
-    name: clipped(name),
-    type: clipped(typeName(data.type)),
+    name: clipped(name, textLength),
+    type: clipped(typeName(data.type), textLength),
     numeric,
-    cells: isFloating(data.type) ? aligned(cells) : cells,
+    cells: isFloating(data.type) ? aligned(cells, decimals) : cells,
   };
 }
 
 function asText(shape: string, columns: readonly ShownColumn[]): string {
   const widthOf = (text: string): number =>
-    [...GRAPHEMES.segment(text)].reduce((width, { segment }) => width + (WIDE.test(segment) ? 2 : 1), 0);
+    NARROW.test(text)
+      ? text.length
+      : [...GRAPHEMES.segment(text)].reduce((width, { segment }) => width + (WIDE.test(segment) ? 2 : 1), 0);
   const padded = columns.map(({ name, type, numeric, cells }) => {
     const texts = [name, type, ...cells.map((cell) => cell ?? "null")];
     const widths = texts.map(widthOf);
@@ -136,16 +147,22 @@ function render(shape: string, columns: readonly ShownColumn[]): Rendering {
   return { "text/html": asHtml(shape, columns), "text/plain": asText(shape, columns) };
 }
 
-export function displayTable({ fields, columns, length }: TableData): Rendering {
-  const shown = (start: number, end?: number): ShownColumn[] =>
-    fields.slice(start, end).map(({ name }, i) => shownColumn(name, columns[start + i]));
+function layoutOf(length: number, asked = 0): Layout {
+  const { rows, columns = 30, textLength = 60, decimals = 6 } = tableDisplayOptions();
+  const usual = rows ?? (length <= ALL_ROWS ? ALL_ROWS : SAMPLE_ROWS);
+  return { rows: Math.max(usual, Math.min(asked, MOST_ASKED_ROWS)), columns, textLength, decimals };
+}
+
+/** `rows` is how many rows the user asked for, as with `head`. They are all shown, up to a limit. */
+export function displayTable({ fields, columns, length }: TableData, { rows }: { rows?: number } = {}): Rendering {
+  const layout = layoutOf(length, rows);
+  const read = (start: number, count: number): ShownColumn[] =>
+    fields.slice(start, start + count).map(({ name }, i) => shownColumn(name, columns[start + i], layout));
+  const gap = { name: GAP, type: "", numeric: false, cells: Array(Math.min(length, layout.rows + 1)).fill(GAP) };
   const shape = `${counted(length, "row")} × ${counted(fields.length, "column")}`;
-  if (fields.length <= 2 * END_COLUMNS) return render(shape, shown(0));
-  const first = shown(0, END_COLUMNS);
-  const gap = { name: GAP, type: "", numeric: false, cells: first[0].cells.map(() => GAP) };
-  return render(shape, [...first, gap, ...shown(fields.length - END_COLUMNS)]);
+  return render(shape, ends(fields.length, layout.columns, read, gap));
 }
 
 export function displayColumn(data: ChunkedData, name = ""): Rendering {
-  return render(counted(data.length, "row"), [shownColumn(name, data)]);
+  return render(counted(data.length, "row"), [shownColumn(name, data, layoutOf(data.length))]);
 }

@@ -1,12 +1,11 @@
 // Plots. The engine aggregates first, so a plot's size does not grow with its table's.
 
+import { fromValues } from "../arrow/build.js";
 import { formatValues } from "../arrow/format.js";
 import { isDecimal, isFloating, isInteger, isTemporal } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
-import { valuesOf } from "../frame/column.js";
 import { col, type Expr } from "../frame/expr.js";
-import { type Table, tableData } from "../frame/table.js";
-import { indexOfColumn } from "../frame/term.js";
+import type { Table } from "../frame/table.js";
 import { Bins, type Scale, scaleOf } from "./plot-scale.js";
 import { along, Plot, type PlotOptions } from "./plot-spec.js";
 
@@ -95,8 +94,8 @@ export class TablePlots {
 
   #scale(plot: string, name: string): Scale {
     if (typeof name !== "string") throw new BroadheadError("type", `plot.${plot} takes the names of columns.`);
-    const { schema } = this.#table;
-    return scaleOf(plot, name, schema[indexOfColumn(schema, name)].type);
+    using selected = this.#table.select(name);
+    return scaleOf(plot, name, selected.schema[0].type);
   }
 
   /** How many rows fall in each bin of a column of numbers or times. */
@@ -153,9 +152,10 @@ export class TablePlots {
     using kept = ranked.head(limit);
     using shown = ordered && merged ? kept.sort("category") : kept.slice();
 
-    const [categories, heights] = tableData(shown).columns;
-    const labels = categories.chunks.flatMap(formatValues).map((label) => (label ?? "null").slice(0, 200));
-    const values = valuesOf(heights).map((value, bar) => ({ bar, label: labels[bar], value: Number(value) }));
+    const bars = shown.toArray();
+    const categories = bars.map(({ category }) => category);
+    const labels = formatValues(fromValues(categories, type)).map((label) => (label ?? "null").slice(0, 200));
+    const values = bars.map(({ value }, bar) => ({ bar, label: labels[bar], value: Number(value) }));
     const title = scale && merged ? `${aggregate} of ${scale.title}` : (scale ?? ROWS).title;
     const wide = Math.max(0, ...labels.map(({ length }) => length)) * labels.length > 70;
     // Bars go by number, and a scale turns that into the label: a null and the text "null" stay two bars.
