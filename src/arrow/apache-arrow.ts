@@ -52,7 +52,7 @@ class Importer {
     );
   }
 
-  /** A dictionary that grew in steps has several chunks, which are joined here. */
+  /** A dictionary that grew in steps has several chunks, which are concatenated here. */
   #dictionary(values: Arrow.Vector | undefined, type: DataType): ArrayNode<Uint8Array | DataBuffer> {
     let node = this.#dictionaries.get(values);
     if (node) return node;

@@ -1,4 +1,4 @@
-// Joining or repeating rows can outgrow a type's offsets, indices or run ends. These give the type that holds them.
+// Concatenating or repeating rows can outgrow a type's offsets, indices or run ends. These give the type that holds them.
 
 import { BroadheadError } from "../errors.js";
 import type { ArrayData } from "./data.js";

@@ -7,7 +7,7 @@ import { gpuDevice } from "../device/select.js";
 import { columnData } from "../frame/column.js";
 import { array, col, concat, stats, type Table, table } from "../index.js";
 import { validate } from "../primitives/columns/validate.js";
-import { MANY_ROWS } from "../primitives/hash/group.js";
+import { MANY_ROWS } from "../primitives/hash/group-plain.js";
 import { pinDevice } from "../primitives/routing/router.js";
 
 /** Enough for the algorithms that long columns take, even after a filter. */

@@ -178,7 +178,7 @@ export class DataBuffer {
     device.copy(this.forWriting(device), offset, source, fromOffset, length);
   }
 
-  /** Leaves the card, for the host. */
+  /** Leaves the GPU, for the host. */
   evict(): void {
     this.host();
     this.#dropResident();

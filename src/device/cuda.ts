@@ -14,19 +14,19 @@ import { HostMemory, type SpanHandle } from "./host-memory.js";
 import { nvrtcCompiler } from "./nvrtc.js";
 import { SpareHandles } from "./small.js";
 
-export type CardHandle = Handle<"card memory">;
+export type GpuHandle = Handle<"GPU memory">;
 
 const native = addonPart<{
   open(): { name: string; memory: number; cache: number; multiprocessors: number; architecture: number };
-  empty(): CardHandle;
-  allocate(into: CardHandle, size: number): number;
-  address(memory: CardHandle): number;
-  free(memory: CardHandle): void;
-  upload(to: CardHandle, toOffset: number, from: SpanHandle, fromOffset: number, length: number): void;
-  download(to: SpanHandle, toOffset: number, from: CardHandle, fromOffset: number, length: number): void;
-  copy(to: CardHandle, toOffset: number, from: CardHandle, fromOffset: number, length: number): void;
-  read(memory: CardHandle, offset: number, into: Uint8Array): void;
-  fill(memory: CardHandle, byte: number): void;
+  empty(): GpuHandle;
+  allocate(into: GpuHandle, size: number): number;
+  address(memory: GpuHandle): number;
+  free(memory: GpuHandle): void;
+  upload(to: GpuHandle, toOffset: number, from: SpanHandle, fromOffset: number, length: number): void;
+  download(to: SpanHandle, toOffset: number, from: GpuHandle, fromOffset: number, length: number): void;
+  copy(to: GpuHandle, toOffset: number, from: GpuHandle, fromOffset: number, length: number): void;
+  read(memory: GpuHandle, offset: number, into: Uint8Array): void;
+  fill(memory: GpuHandle, byte: number): void;
   loadModule(image: Uint8Array): Handle<"module">;
   findKernel(module: Handle<"module">, symbol: string): Kernel;
   launch(kernel: Kernel, args: Uint32Array, groups: number, threads: number): void;
@@ -37,19 +37,19 @@ const native = addonPart<{
 const spareHandles = new SpareHandles(native.empty);
 const FREED = native.empty();
 
-export class CardMemory implements Memory {
-  #handle: CardHandle;
+export class GpuMemory implements Memory {
+  #handle: GpuHandle;
 
   /** Takes over the handle, which nothing else may use afterwards. */
   constructor(
-    handle: CardHandle,
+    handle: GpuHandle,
     readonly size: number,
     readonly address: number = native.address(handle),
   ) {
     this.#handle = handle;
   }
 
-  get handle(): CardHandle {
+  get handle(): GpuHandle {
     return this.#handle;
   }
 
@@ -81,7 +81,7 @@ export const cudaDialect: Dialect = {
   entryPoint,
 };
 
-function cardCompiler(architecture: number): Compiler {
+function gpuCompiler(architecture: number): Compiler {
   const modules = new Map<string, Handle<"module">>();
   return {
     ...nvrtcCompiler(architecture),
@@ -101,41 +101,35 @@ function noteWait(): void {
   busy = false;
 }
 
-function allocate(size: number): CardMemory {
+function allocate(size: number): GpuMemory {
   const handle = spareHandles.take();
-  return new CardMemory(handle, size, native.allocate(handle, size));
+  return new GpuMemory(handle, size, native.allocate(handle, size));
 }
 
-function copy(
-  to: CardMemory,
-  toOffset: number,
-  from: CardMemory | HostMemory,
-  fromOffset: number,
-  length: number,
-): void {
+function copy(to: GpuMemory, toOffset: number, from: GpuMemory | HostMemory, fromOffset: number, length: number): void {
   busy = true;
-  if (from instanceof CardMemory) native.copy(to.handle, toOffset, from.handle, fromOffset, length);
+  if (from instanceof GpuMemory) native.copy(to.handle, toOffset, from.handle, fromOffset, length);
   else {
     native.upload(to.handle, toOffset, from.handle, fromOffset, length);
     counters.bytesUploaded += length;
   }
 }
 
-/** The first NVIDIA card. Throws when there is no driver, card or compiler. */
+/** The first NVIDIA GPU. Throws when there is no driver, GPU or compiler. */
 export function openCuda(): Device {
-  const card = native.open();
+  const gpu = native.open();
   return {
     name: "cuda",
-    description: `${card.name}, ${Math.round(card.memory / 2 ** 30)} GiB`,
+    description: `${gpu.name}, ${Math.round(gpu.memory / 2 ** 30)} GiB`,
     form: "gpu",
-    workers: card.multiprocessors * (2048 / GROUP_SIZE),
-    capacity: card.memory,
+    workers: gpu.multiprocessors * (2048 / GROUP_SIZE),
+    capacity: gpu.memory,
     atomic64: true,
     looksBack: true,
-    cachedBytes: card.cache * 0.4,
+    cachedBytes: gpu.cache * 0.4,
     unified: false,
     dialect: cudaDialect,
-    compiler: cardCompiler(card.architecture),
+    compiler: gpuCompiler(gpu.architecture),
     allocate,
     copy,
     attach(host) {
@@ -143,19 +137,19 @@ export function openCuda(): Device {
       copy(memory, 0, host, 0, host.size);
       return memory;
     },
-    detach(memory: CardMemory) {
+    detach(memory: GpuMemory) {
       const host = HostMemory.allocate(memory.size);
       native.download(host.handle, 0, memory.handle, 0, memory.size);
       noteWait();
       counters.bytesDownloaded += memory.size;
       return host;
     },
-    read(memory: CardMemory, offset, into) {
+    read(memory: GpuMemory, offset, into) {
       native.read(memory.handle, offset, into);
       noteWait();
       counters.bytesDownloaded += into.length;
     },
-    fill(memory: CardMemory, byte) {
+    fill(memory: GpuMemory, byte) {
       native.fill(memory.handle, byte);
       busy = true;
     },

@@ -30,7 +30,7 @@ function openLibrary(): string {
   );
 }
 
-/** `architecture` is the card's compute capability times ten. This needs no card. */
+/** `architecture` is the GPU's compute capability times ten. This needs no GPU. */
 export function nvrtcCompiler(architecture: number): Omit<Compiler, "load"> {
   const flags = ["-default-device", "--fmad=false", "-std=c++14", "-w", `-arch=sm_${architecture}`];
   return {

@@ -1,4 +1,4 @@
-// The large buffers on a card, so that cold ones can leave when it is full.
+// The large buffers on a GPU, so that cold ones can leave when it is full.
 
 import { addonPart } from "./addon.js";
 

@@ -61,7 +61,7 @@ function open(): Device | null {
     if (asked !== "auto") {
       throw new BroadheadError("device", `BROADHEAD_DEVICE asks for ${name}, which cannot start: ${messageOf(error)}`);
     }
-    // A machine without a card needs no warning.
+    // A machine without a GPU needs no warning.
     if (device || kindOf(error) === "device") warnOfCpu(name, "cannot start", error);
     return null;
   }

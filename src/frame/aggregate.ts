@@ -4,9 +4,9 @@ import { oneChunk } from "../arrow/data.js";
 import { field } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import { Groups } from "../functions/aggregation.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { firstValues, group } from "../primitives/hash/group.js";
-import { evaluate } from "../primitives/map.js";
-import { column, isStaged } from "../primitives/rows/row-expr.js";
+import { column, isMaterialised } from "../primitives/rows/row-expr.js";
 import { GroupBinder, isAggregate } from "./bind.js";
 import { checker, fieldOf, overKeptRows, overSource, pipelineOf, routedBy, startPipeline } from "./pipeline.js";
 import { portable } from "./portable.js";
@@ -40,7 +40,7 @@ function refuseWholeColumnCalls(values: readonly Term[]): void {
 }
 
 interface Plan {
-  readonly keep: readonly Term[];
+  readonly predicates: readonly Term[];
   readonly keyTerms: readonly Term[];
   readonly valueTerms: readonly Term[];
   readonly fuses: boolean;
@@ -48,9 +48,9 @@ interface Plan {
 
 const aggregating = portable(
   "aggregate",
-  ({ keep, keyTerms, valueTerms, fuses }: Plan): Run =>
+  ({ predicates, keyTerms, valueTerms, fuses }: Plan): Run =>
     ([source]) => {
-      const [rows, binder] = (fuses ? overSource : overKeptRows)(keep, source);
+      const [rows, binder] = (fuses ? overSource : overKeptRows)(predicates, source);
       const keyExprs = keyTerms.map((term) => binder.bind(term));
       const grouping = keyTerms.length > 0 ? group(keyExprs, rows) : undefined;
       const groups = new Groups(rows, grouping);
@@ -76,15 +76,15 @@ export function aggregated(relation: Relation, keys: readonly Named[], values: r
     ...keys.map(([name], i) => fieldOf(name, keyTerms[i], overRows.bind(keyTerms[i]), pipeline)),
     ...values.map(([name], i) => field(name, overGroups.bind(valueTerms[i]).type)),
   ];
-  const fuses = !overGroups.needsKeptRows && !keyTerms.some((term) => isStaged(overRows.bind(term)));
+  const fuses = !overGroups.needsKeptRows && !keyTerms.some((term) => isMaterialised(overRows.bind(term)));
 
   return Relation.lazy(
     { fields },
     {
       name: keys.length > 0 ? "groupBy" : "agg",
       inputs: [pipeline.source],
-      ...routedBy([...pipeline.keep, ...terms]),
-      run: aggregating({ keep: pipeline.keep, keyTerms, valueTerms, fuses }),
+      ...routedBy([...pipeline.predicates, ...terms]),
+      run: aggregating({ predicates: pipeline.predicates, keyTerms, valueTerms, fuses }),
     },
   );
 }

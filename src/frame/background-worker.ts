@@ -5,7 +5,7 @@ import { scoped } from "../device/buffer.js";
 import { takeCounts } from "../device/counters.js";
 import { cpuDevice } from "../device/cpu.js";
 import { kindOf } from "../errors.js";
-import { forgetJoined, rememberJoined } from "../primitives/columns/ready.js";
+import { forgetConcatenated, rememberConcatenated } from "../primitives/columns/ready.js";
 import { pinDevice } from "../primitives/routing/router.js";
 import { type Job, joinedOf, type Reply } from "./background.js";
 import { commonObjects, type Parcel, pack, unpack } from "./portable.js";
@@ -15,12 +15,12 @@ import "./table.js";
 
 function answer(parcel: Parcel): Parcel | undefined {
   const [{ recipe, schema, inputs, joined }, received] = unpack<Job>(parcel, commonObjects());
-  for (const [data, whole] of joined) rememberJoined(data, whole);
+  for (const [data, whole] of joined) rememberConcatenated(data, whole);
   try {
     const outcome = pinDevice(cpuDevice(), () => outcomeOf(recipe, schema, inputs));
     return pack({ outcome, joined: joinedOf(inputs) }, [...commonObjects(), ...received], false)?.[0];
   } finally {
-    for (const { columns } of inputs) columns.forEach(forgetJoined);
+    for (const { columns } of inputs) columns.forEach(forgetConcatenated);
   }
 }
 

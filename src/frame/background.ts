@@ -8,7 +8,7 @@ import { addCounts, type Counts } from "../device/counters.js";
 import { nextInterrupt } from "../device/interrupt.js";
 import { collectGarbage } from "../device/pressure.js";
 import { BroadheadError, type ErrorKind } from "../errors.js";
-import { readyIfKnown, rememberJoined } from "../primitives/columns/ready.js";
+import { readyIfKnown, rememberConcatenated } from "../primitives/columns/ready.js";
 import { route } from "../primitives/routing/router.js";
 import { commonObjects, type Parcel, pack, unpack } from "./portable.js";
 import type { Outcome, Recipe, Relation, Schema } from "./relation.js";
@@ -104,7 +104,7 @@ async function compute(step: Relation, signal: AbortSignal, isRetry = false): Pr
     ]);
     // Meanwhile it may have been read, and so computed, or disposed.
     if (!step.recipe) return;
-    for (const [data, whole] of joined) rememberJoined(data, whole);
+    for (const [data, whole] of joined) rememberConcatenated(data, whole);
     const trace = outcome.trace.map((each) => ({ ...each, route: { ...each.route, reason } }));
     step.settle({ ...outcome, trace });
   });

@@ -5,10 +5,10 @@ import { BroadheadError } from "../errors.js";
 import { type Aggregation, Groups } from "../functions/aggregation.js";
 import { run } from "../functions/call.js";
 import { literalScalar, matched } from "../functions/dispatch.js";
-import { ready } from "../primitives/columns/ready.js";
+import { ready, sourceOf } from "../primitives/columns/ready.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { Partition } from "../primitives/hash/partition.js";
-import { evaluate } from "../primitives/map.js";
-import { isStaged, type RowExpr, sourceOf, staged } from "../primitives/rows/row-expr.js";
+import { isMaterialised, materialised, type RowExpr } from "../primitives/rows/row-expr.js";
 import type { Call, Term } from "./term.js";
 
 export function isAggregate(term: Term): boolean {
@@ -56,7 +56,7 @@ export class RowBinder {
       case "data": {
         const { data } = term;
         if (isScalar(data)) return sourceOf(data);
-        return staged(data.type, (rows) => {
+        return materialised(data.type, (rows) => {
           if (rows === data.length) return ready(data);
           throw new BroadheadError("invalid", `A column of ${data.length} rows cannot be used in a table of ${rows}.`);
         });
@@ -71,7 +71,7 @@ export class RowBinder {
     if (declaration.kind === "row") return declaration.build(this.argumentsOf(call), options);
     if (declaration.kind !== "vector") {
       const aggregation = this.plan(call);
-      return staged(aggregation.type, (length) => scalarOf(new Groups({ length }).aggregate([aggregation])[0]));
+      return materialised(aggregation.type, (length) => scalarOf(new Groups({ length }).aggregate([aggregation])[0]));
     }
     const args = this.argumentsOf(call);
     if (!declaration.rowType) {
@@ -81,7 +81,7 @@ export class RowBinder {
       );
     }
     const types = args.map(({ type }) => type);
-    return staged(declaration.rowType(types, options), (rows) => {
+    return materialised(declaration.rowType(types, options), (rows) => {
       if (declaration.perGroup) return evaluate(declaration.perGroup(args, options, new Partition(rows)), rows);
       const data = args.map((arg) => (arg.kind === "scalar" ? scalarOf(arg.data) : oneChunk(evaluate(arg, rows))));
       const result = run(declaration, data, options);
@@ -111,8 +111,8 @@ export class GroupBinder extends RowBinder {
   protected override bindNew(term: Term): RowExpr {
     if (term.kind !== "call" || !isAggregate(term)) return super.bindNew(term);
     const aggregation = this.rows.plan(term);
-    this.needsKeptRows ||= aggregation.needsKeptRows || this.rows.argumentsOf(term).some((arg) => isStaged(arg));
+    this.needsKeptRows ||= aggregation.needsKeptRows || this.rows.argumentsOf(term).some((arg) => isMaterialised(arg));
     const place = this.#aggregations.push(aggregation) - 1;
-    return staged(aggregation.type, () => this.#results[place]);
+    return materialised(aggregation.type, () => this.#results[place]);
   }
 }

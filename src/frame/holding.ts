@@ -3,7 +3,7 @@
 import type { ChunkedData } from "../arrow/data.js";
 import { buffersIn } from "../device/buffer.js";
 import { BroadheadError } from "../errors.js";
-import { forgetJoined } from "../primitives/columns/ready.js";
+import { forgetConcatenated } from "../primitives/columns/ready.js";
 
 /** How many handles hold each column that may have a joined copy. */
 const holders = new WeakMap<ChunkedData, number>();
@@ -22,7 +22,7 @@ export function letGo(data: ChunkedData): void {
     const left = (holders.get(data) ?? 0) - 1;
     holders.set(data, left);
     if (left > 0) return;
-    forgetJoined(data);
+    forgetConcatenated(data);
   }
   for (const buffer of buffersIn(data)) buffer.release();
 }

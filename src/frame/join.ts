@@ -7,15 +7,14 @@ import { type DataType, type Field, sameType, typeName, types } from "../arrow/t
 import { BroadheadError, kindOf } from "../errors.js";
 import { nullOf } from "../functions/numbers/operands.js";
 import { promoted } from "../functions/numbers/promote.js";
-import type { OptionsOf } from "../functions/options.js";
-import { option, optionsClass, readOptions } from "../functions/options.js";
+import { type OptionsOf, option, optionsClass, readOptions } from "../functions/options.js";
 import { JOIN_KINDS, type JoinKind, joinPairs, type Pick } from "../functions/sets/join.js";
 import { commonKeyType } from "../functions/sets/match.js";
 import { narrowed } from "../primitives/columns/narrow.js";
-import { ready } from "../primitives/columns/ready.js";
+import { ready, sourceOf } from "../primitives/columns/ready.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { gather } from "../primitives/gather.js";
 import { group } from "../primitives/hash/group.js";
-import { evaluate } from "../primitives/map.js";
 import { column } from "../primitives/rows/row-expr.js";
 import type { Expr } from "./expr.js";
 import { checkDistinct } from "./outputs.js";
@@ -84,7 +83,7 @@ function picked(data: ChunkedData, pick: Pick | undefined): ChunkedData {
 }
 
 function inType(data: ChunkedData, type: DataType): readonly ArrayData[] {
-  return sameType(data.type, type) ? data.chunks : [evaluate(promoted(column(data), type, "join"), data.length)];
+  return sameType(data.type, type) ? data.chunks : [evaluate(promoted(sourceOf(data), type, "join"), data.length)];
 }
 
 interface Plan {
@@ -102,8 +101,8 @@ const joining = portable(
     ([one, other]) => {
       const rights = added.map((i) => other.columns[i]);
       const pairs = joinPairs(
-        { length: one.length, keys: leftKeys.map((i) => column(one.columns[i])) },
-        { length: other.length, keys: rightKeys.map((i) => column(other.columns[i])) },
+        { length: one.length, keys: leftKeys.map((i) => sourceOf(one.columns[i])) },
+        { length: other.length, keys: rightKeys.map((i) => sourceOf(other.columns[i])) },
         how,
         [...one.columns, ...rights].reduce((bytes, data) => bytes + bytesPerRow(data), 0),
       );
@@ -159,7 +158,7 @@ const keepingFirsts = portable(
     ([data]) => {
       if (keys.length === 0) return { ...data, length: Math.min(data.length, 1) };
       const grouping = group(
-        keys.map((i) => column(data.columns[i])),
+        keys.map((i) => sourceOf(data.columns[i])),
         { length: data.length },
       );
       if (grouping.count === data.length) return data;

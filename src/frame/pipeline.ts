@@ -6,15 +6,15 @@ import { type Field, field, typeName } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import { costOf } from "../functions/call.js";
 import { once } from "../once.js";
-import { ready } from "../primitives/columns/ready.js";
+import { ready, sourceOf } from "../primitives/columns/ready.js";
 import { Selection } from "../primitives/compact.js";
-import { evaluate } from "../primitives/map.js";
+import { evaluate } from "../primitives/evaluate.js";
 import {
   canFail,
   column,
   contains,
   decoded,
-  isStaged,
+  isMaterialised,
   placeholder,
   type RowExpr,
 } from "../primitives/rows/row-expr.js";
@@ -27,7 +27,7 @@ import { partsOf, resolved, type Term } from "./term.js";
 export interface Pipeline {
   readonly source: Relation;
   /** In order. */
-  readonly keep: readonly Term[];
+  readonly predicates: readonly Term[];
   /** One for each field of the relation. */
   readonly columns: readonly Term[];
 }
@@ -37,15 +37,15 @@ const MOST_FUSED_TERMS = 128;
 
 /** A pipeline that starts from the relation's result. */
 export function startPipeline(source: Relation): Pipeline {
-  return { source, keep: [], columns: source.fields.map((_, index) => ({ kind: "input", index })) };
+  return { source, predicates: [], columns: source.fields.map((_, index) => ({ kind: "input", index })) };
 }
 
 /** The relation's own pipeline if it is still open, or else a new one. */
 export function pipelineOf(relation: Relation): Pipeline {
   const pipeline = relation.recipe?.pipeline;
   if (!pipeline) return startPipeline(relation);
-  const calls = [...partsOf([...pipeline.keep, ...pipeline.columns])].filter(({ kind }) => kind === "call");
-  return calls.length + pipeline.keep.length < MOST_FUSED_TERMS ? pipeline : startPipeline(relation);
+  const calls = [...partsOf([...pipeline.predicates, ...pipeline.columns])].filter(({ kind }) => kind === "call");
+  return calls.length + pipeline.predicates.length < MOST_FUSED_TERMS ? pipeline : startPipeline(relation);
 }
 
 export function checker({ source }: Pipeline): RowBinder {
@@ -67,44 +67,44 @@ export function routedBy(terms: readonly Term[]): Pick<Recipe, "reads" | "calls"
   };
 }
 
-export const binderOver = (source: TableData): RowBinder => new RowBinder((index) => column(source.columns[index]));
+export const binderOver = (source: TableData): RowBinder => new RowBinder((index) => sourceOf(source.columns[index]));
 
 /** The rows of the source that the conditions keep, and a binder over all of the source's rows. */
-export function overSource(keep: readonly Term[], source: TableData): [Rows, RowBinder] {
+export function overSource(predicates: readonly Term[], source: TableData): [Rows, RowBinder] {
   const binder = binderOver(source);
-  return [{ length: source.length, keep: keep.map((term) => decoded(binder.bind(term))) }, binder];
+  return [{ length: source.length, predicates: predicates.map((term) => decoded(binder.bind(term))) }, binder];
 }
 
 /** The number of rows that the conditions keep, and a binder over just those. Only the columns in use are compacted. */
-export function overKeptRows(keep: readonly Term[], source: TableData): [Rows, RowBinder] {
-  const [rows, binder] = overSource(keep, source);
-  if (keep.length === 0) return [rows, binder];
+export function overKeptRows(predicates: readonly Term[], source: TableData): [Rows, RowBinder] {
+  const [rows, binder] = overSource(predicates, source);
+  if (predicates.length === 0) return [rows, binder];
   const selection = Selection.of(rows);
   return [{ length: selection.count }, new RowBinder((index) => column(selection.apply(ready(source.columns[index]))))];
 }
 
 /** A bare column keeps its chunks. */
 export function columnOf(expr: RowExpr, rows: number): ChunkedData {
-  return expr.kind === "column" && expr.data && "chunks" in expr.data ? expr.data : oneChunk(evaluate(expr, rows));
+  return expr.kind === "column" && expr.chunked ? expr.chunked.data : oneChunk(evaluate(expr, rows));
 }
 
 const selecting = portable(
   "select",
-  ({ keep, columns }: Omit<Pipeline, "source">): Run =>
+  ({ predicates, columns }: Omit<Pipeline, "source">): Run =>
     ([data]) => {
-      const [{ length }, binder] = overKeptRows(keep, data);
+      const [{ length }, binder] = overKeptRows(predicates, data);
       return { length, columns: columns.map((term) => columnOf(binder.bind(term), length)) };
     },
 );
 
 function relationOf(schema: Schema, pipeline: Pipeline): Relation {
-  const { source, keep, columns } = pipeline;
+  const { source, predicates, columns } = pipeline;
   return Relation.lazy(schema, {
-    name: keep.length > 0 ? "filter" : "select",
+    name: predicates.length > 0 ? "filter" : "select",
     inputs: [source],
-    ...routedBy([...keep, ...columns]),
+    ...routedBy([...predicates, ...columns]),
     pipeline,
-    run: selecting({ keep, columns }),
+    run: selecting({ predicates, columns }),
   });
 }
 
@@ -118,11 +118,11 @@ export function filtered(relation: Relation, condition: Term): Relation {
   // A column that can fail, or that depends on other rows, must see the rows as they were before this filter. And a
   // condition that cannot fuse must see them as the earlier filters leave them.
   const seesRows = (term: Term): boolean =>
-    contains(binder.bind(term), (node) => canFail(node) || node.kind === "staged");
-  if (pipeline.columns.some(seesRows) || (pipeline.keep.length > 0 && isStaged(bound)))
+    contains(binder.bind(term), (node) => canFail(node) || node.kind === "materialised");
+  if (pipeline.columns.some(seesRows) || (pipeline.predicates.length > 0 && isMaterialised(bound)))
     pipeline = startPipeline(relation);
-  const keep = [...pipeline.keep, ...resolved([condition], relation.fields, pipeline.columns)];
-  return relationOf(relation.schema, { ...pipeline, keep });
+  const predicates = [...pipeline.predicates, ...resolved([condition], relation.fields, pipeline.columns)];
+  return relationOf(relation.schema, { ...pipeline, predicates });
 }
 
 /** A column of a verb's result: a term with its name, or the position of a column that stays as it is. */

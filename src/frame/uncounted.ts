@@ -11,13 +11,13 @@ import { costOf } from "../functions/call.js";
 import type { Declaration } from "../functions/declaration.js";
 import { matched } from "../functions/dispatch.js";
 import type { GivenOptions } from "../functions/options.js";
-import { ready } from "../primitives/columns/ready.js";
+import { ready, sourceOf } from "../primitives/columns/ready.js";
 import { Selection } from "../primitives/compact.js";
 import { mapValues } from "../primitives/map.js";
 import { operation } from "../primitives/routing/operation.js";
 import { route } from "../primitives/routing/router.js";
 import { ctypeOf } from "../primitives/rows/ctype.js";
-import { apply, isStaged, lookup, parameter, position, type RowExpr, sourceOf } from "../primitives/rows/row-expr.js";
+import { apply, isMaterialised, lookup, parameter, position, type RowExpr } from "../primitives/rows/row-expr.js";
 
 /** A number of rows that only the device knows yet. Columns of the same filter share one. */
 export class Count {
@@ -91,22 +91,22 @@ export function callUncounted(
     declaration,
     args.map((arg) => sourceOf("data" in arg ? arg.data : arg)),
   );
-  const keep = count ? [count.within()] : [];
+  const predicates = count ? [count.within()] : [];
   let work: (() => Padded | ScalarData) | undefined;
   if (name === "filter") {
     if (columns.length < 2 || !isFlat(first.type) || options.nullSelectionBehavior !== "drop") return undefined;
     work = () => {
-      const selection = Selection.of({ length, keep: [...keep, exprs[1]] });
+      const selection = Selection.of({ length, predicates: [...predicates, exprs[1]] });
       return { data: oneChunk(selection.applyWithRoom(ready(first))), count: new Count(selection.total) };
     };
   } else if (declaration.kind === "row") {
     const expr = declaration.build(exprs, options);
-    if (expr.kind !== "apply" || !isFlat(expr.type) || isStaged(expr)) return undefined;
+    if (expr.kind !== "apply" || !isFlat(expr.type) || isMaterialised(expr)) return undefined;
     work = () => ({ data: oneChunk(mapValues(expr, { length, limit: count?.buffer })), count });
   } else if (declaration.kind === "aggregate") {
     const aggregation = declaration.plan(exprs, options);
     if (aggregation.needsKeptRows) return undefined;
-    work = () => scalarOf(new Groups({ length, keep, limit: count?.buffer }).aggregate([aggregation])[0]);
+    work = () => scalarOf(new Groups({ length, predicates, limit: count?.buffer }).aggregate([aggregation])[0]);
   }
   return work && operation(cost, inputs, work);
 }

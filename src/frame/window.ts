@@ -8,21 +8,14 @@ import { commonLength } from "../functions/call.js";
 import { type Declaration, vectorFunction } from "../functions/declaration.js";
 import { columnArgument } from "../functions/selections/filter-take.js";
 import { once } from "../once.js";
+import { sourceOf } from "../primitives/columns/ready.js";
 import { Selection } from "../primitives/compact.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { gather } from "../primitives/gather.js";
 import { group } from "../primitives/hash/group.js";
 import { type GroupLayout, Partition } from "../primitives/hash/partition.js";
-import { evaluate } from "../primitives/map.js";
 import { startsRun } from "../primitives/rows/positions.js";
-import {
-  column,
-  parameter,
-  placeholder,
-  position,
-  type RowExpr,
-  sourceOf,
-  staged,
-} from "../primitives/rows/row-expr.js";
+import { column, materialised, parameter, placeholder, position, type RowExpr } from "../primitives/rows/row-expr.js";
 import { running } from "../primitives/running.js";
 import { scan } from "../primitives/scan.js";
 import { markedRows, permuted } from "../primitives/scatter.js";
@@ -84,7 +77,7 @@ class WindowBinder extends RowBinder {
     const { declaration, options } = term;
     if (declaration.kind !== "vector") {
       const aggregation = this.plan(term);
-      return staged(aggregation.type, (length) => {
+      return materialised(aggregation.type, (length) => {
         const groups = this.groups();
         return evaluate(groups.perRow(column(groups.aggregate([aggregation])[0])), length);
       });
@@ -96,7 +89,7 @@ class WindowBinder extends RowBinder {
       args.map((arg) => arg.type),
       options,
     );
-    return staged(type, (length) => evaluate(perGroup(args, options, this.partition), length));
+    return materialised(type, (length) => evaluate(perGroup(args, options, this.partition), length));
   }
 }
 
@@ -191,7 +184,7 @@ const takingFirst = portable(
       const binder = binderOver(data);
       const [rows, { ids }] = byGroup(binder.bindAll(keys), boundKeys(verb, ordering, binder), length);
       const early = startsRun(ids, count);
-      return takenRows(verb, data, Selection.of({ length, keep: [early] }).apply(rows));
+      return takenRows(verb, data, Selection.of({ length, predicates: [early] }).apply(rows));
     },
 );
 

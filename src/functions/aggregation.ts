@@ -3,12 +3,11 @@
 import type { ArrayData } from "../arrow/data.js";
 import { type DataType, types } from "../arrow/type.js";
 import { narrowed } from "../primitives/columns/narrow.js";
-import { ready } from "../primitives/columns/ready.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { gather } from "../primitives/gather.js";
 import { accumulate, type GroupIds } from "../primitives/hash/accumulate.js";
-import { MANY_ROWS } from "../primitives/hash/group.js";
+import { MANY_ROWS } from "../primitives/hash/group-plain.js";
 import { isPlainKey } from "../primitives/hash/keys.js";
-import { evaluate } from "../primitives/map.js";
 import { type Fold, reduce } from "../primitives/reduce.js";
 import { converted, isValid, nullUnless } from "../primitives/rows/basic-ops.js";
 import { atRows, lower } from "../primitives/rows/lower.js";
@@ -31,7 +30,7 @@ export interface Aggregation {
   readonly type: DataType;
   /** What it needs of the shared pass over the rows. */
   readonly folds: readonly Fold[];
-  /** Set if it cannot honour `rows.keep`. Tables then apply their filters first. */
+  /** Set if it cannot honour `rows.predicates`. Tables then apply their filters first. */
   readonly needsKeptRows?: boolean;
   /** The result, as an expression over the groups, from the folds' totals. It may run more passes. */
   finish(totals: readonly RowExpr[], groups: Groups): RowExpr;
@@ -74,7 +73,7 @@ export class Groups {
   /** An expression over the groups, as one over the rows: each row gets its group's value. */
   perRow(value: RowExpr): RowExpr {
     const values = evaluate(value, this.count);
-    // A scalar travels in the kernel's argument, so loops that use it vectorise.
+    // A scalar is passed in the kernel's argument, so loops that use it vectorise.
     if (!this.grouping) return { kind: "scalar", type: values.type, data: values };
     return atRows(column(values), this.count, this.ids);
   }
@@ -86,7 +85,7 @@ export class Groups {
     const within = (expr: RowExpr): RowExpr => nullUnless(atRows(expr, length, index), isValid(index));
     const node = lower(value, length);
     if (node.kind !== "column" && node.kind !== "lookup") return within(node);
-    const picked = gather(ready(node.data), node.kind === "column" ? index : within(node.args[0]), this.count);
+    const picked = gather(node.data, node.kind === "column" ? index : within(node.args[0]), this.count);
     return column(narrowed(picked, value.type));
   }
 
@@ -100,9 +99,9 @@ export class Groups {
 
   /** A cheaper fold, or the total itself if it is known. */
   #simplified(given: Fold | CountFold): Fold | RowExpr {
-    const { length, keep } = this.rows;
+    const { length, predicates } = this.rows;
     let fold: Fold = given;
-    const whole = !this.grouping && !keep?.length;
+    const whole = !this.grouping && !predicates?.length;
     // Of a whole column, a known count can save the launch that makes the result null.
     if ("counted" in given && (whole || length >= MANY_ROWS) && isPlainKey(given.counted.type)) {
       const program = new RowProgram({ length }, [given.counted]);

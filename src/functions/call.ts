@@ -3,10 +3,11 @@
 import { type Datum, isScalar, isTable, oneChunk, scalarOf } from "../arrow/data.js";
 import { structOf } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
-import { evaluate } from "../primitives/map.js";
+import { sourceOf } from "../primitives/columns/ready.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { operation } from "../primitives/routing/operation.js";
 import type { Cost } from "../primitives/routing/router.js";
-import { placeholder, type RowExpr, sourceOf } from "../primitives/rows/row-expr.js";
+import { placeholder, type RowExpr } from "../primitives/rows/row-expr.js";
 import { Groups } from "./aggregation.js";
 import type { Declaration, VectorFunction } from "./declaration.js";
 import { matched } from "./dispatch.js";

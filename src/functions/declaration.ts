@@ -31,7 +31,7 @@ interface Common<O> {
 /** Each row of the result comes from the same row of the arguments. */
 export interface RowFunction<O = GivenOptions> extends Common<O> {
   readonly kind: "row";
-  /** Runs nothing, since tables call it to check types. What cannot fuse goes in a `staged` expression. */
+  /** Runs nothing, since tables call it to check types. What cannot fuse goes in a `materialised` expression. */
   build(args: readonly RowExpr[], options: O): RowExpr;
 }
 

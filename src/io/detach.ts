@@ -1,9 +1,9 @@
 import { type ArrayData, oneChunk } from "../arrow/data.js";
 import { layoutOf } from "../arrow/layout.js";
 import { type Table, tableData, wrapTable } from "../frame/table.js";
-import { ready } from "../primitives/columns/ready.js";
+import { ready, sourceOf } from "../primitives/columns/ready.js";
+import { evaluate } from "../primitives/evaluate.js";
 import { gather } from "../primitives/gather.js";
-import { evaluate } from "../primitives/map.js";
 import { copyBytes } from "../primitives/map-bytes.js";
 import { operation } from "../primitives/routing/operation.js";
 import { column, decoded, position } from "../primitives/rows/row-expr.js";
@@ -26,7 +26,7 @@ export function detached(table: Table, decode = false): Table {
   return wrapTable(
     operation({ name: "detach" }, [data], () => {
       const columns = data.columns.map((each) =>
-        oneChunk(copied(decode ? evaluate(decoded(column(each)), data.length) : ready(each))),
+        oneChunk(copied(decode ? evaluate(decoded(sourceOf(each)), data.length) : ready(each))),
       );
       return { ...data, columns, fields: data.fields.map((field, i) => ({ ...field, type: columns[i].type })) };
     }),

@@ -46,7 +46,7 @@ function refusal({ declaration }: Call): BroadheadError {
   );
 }
 
-const readsRows = (node: RowExpr): boolean => node.kind === "column" && !node.data;
+const readsRows = (node: RowExpr): boolean => node.kind === "column" && !node.data && !node.chunked;
 
 /** Most aggregates are a function of a few sums, minima and maxima, each of which merges with its own operation. */
 function byFolds(call: Call, planned: Aggregation): Partial | undefined {
@@ -63,7 +63,7 @@ function byFolds(call: Call, planned: Aggregation): Partial | undefined {
   };
   const { folds } = planned;
   const usesRowNumbers = folds.some(({ value }) =>
-    contains(value, ({ kind }) => kind === "position" || kind === "staged"),
+    contains(value, ({ kind }) => kind === "position" || kind === "materialised"),
   );
   if (folds.length === 0 || usesRowNumbers || planned.needsKeptRows || folds.some(({ op }) => op === "multiply"))
     return undefined;

@@ -8,10 +8,11 @@ import { currentDevice } from "../device/current.js";
 import { Shader } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
 import { gridFor } from "./grid.js";
-import { mapValues, validityOf, visit } from "./map.js";
+import { mapValues, visit } from "./map.js";
 import { carrierOf, ctypeOf } from "./rows/ctype.js";
 import { raiseFaults } from "./rows/faults.js";
-import { apply, column, parameter, position, type RowExpr, type RowOp, staged, table } from "./rows/row-expr.js";
+import { validityOf } from "./rows/launch.js";
+import { apply, column, materialised, parameter, position, type RowExpr, type RowOp, table } from "./rows/row-expr.js";
 import { RowProgram } from "./rows/row-program.js";
 import { scan } from "./scan.js";
 
@@ -103,7 +104,7 @@ function write(op: RowOp, args: readonly RowExpr[], type: DataType, rows: number
  * For a fixed-size binary it must put exactly the width.
  */
 export function writtenBytes(op: RowOp, args: readonly RowExpr[], type: DataType): RowExpr {
-  return staged(type, (rows) => write(op, args, type, rows));
+  return materialised(type, (rows) => write(op, args, type, rows));
 }
 
 /** A column of an expression whose values are `Bytes`. */

@@ -5,7 +5,7 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { DataBuffer } from "../device/buffer.js";
 import { counters } from "../device/counters.js";
-import type { CardMemory } from "../device/cuda.js";
+import type { GpuMemory } from "../device/cuda.js";
 import { HostMemory } from "../device/host-memory.js";
 import { withRoom } from "../device/pressure.js";
 import { BroadheadError } from "../errors.js";
@@ -23,7 +23,7 @@ const leased = new WeakMap<Peer, Map<number, Set<HostMemory>>>();
 
 export const wasCopied = (buffer: DataBuffer): boolean => copies.has(buffer);
 
-class Blocks extends Array<HostMemory | CardMemory> {}
+class Blocks extends Array<HostMemory | GpuMemory> {}
 
 /** Makes room for buffers that Python is about to copy out of its private memory. */
 export function reserve({ sizes, onCard, copied }: Message, peer: Peer): Message {
@@ -35,7 +35,7 @@ export function reserve({ sizes, onCard, copied }: Message, peer: Peer): Message
   const places = asList(sizes, "sizes").map((given, i) => {
     const size = asCount(given, "a size");
     if (Array.isArray(onCard) && onCard[i] === true) {
-      const memory = withRoom(() => card().allocate(size)) as CardMemory;
+      const memory = withRoom(() => card().allocate(size)) as GpuMemory;
       blocks.push(memory);
       // Pooled memory may still be read by queued kernels, which Python's copy does not follow.
       card().wait();
@@ -97,7 +97,7 @@ export function openPlace(place: unknown, size: number, peer: Peer): DataBuffer 
 export class Lease {
   readonly reference: number;
   readonly #shares = new Map<DataBuffer, HostMemory>();
-  readonly #onCard: CardMemory[] = [];
+  readonly #onCard: GpuMemory[] = [];
   readonly #byAddress: Map<number, Set<HostMemory>>;
   readonly #arena?: Arena;
 
@@ -116,7 +116,7 @@ export class Lease {
 
   placeOnCard(buffer: DataBuffer): unknown {
     if (buffer.size === 0) return EMPTY;
-    const share = shareOf(buffer.forReading(card()) as CardMemory);
+    const share = shareOf(buffer.forReading(card()) as GpuMemory);
     this.#onCard.push(share);
     return this.#arena ? placeOnCard(share) : share.address;
   }

@@ -12,7 +12,7 @@ import { DataBuffer } from "#src/device/buffer.js";
 import { counters } from "#src/device/counters.js";
 import { HostMemory } from "#src/device/host-memory.js";
 import { callFunction } from "#src/functions/index.js";
-import { forgetJoined, ready } from "#src/primitives/columns/ready.js";
+import { forgetConcatenated, ready } from "#src/primitives/columns/ready.js";
 import { operation } from "#src/primitives/routing/operation.js";
 import { pinDevice } from "#src/primitives/routing/router.js";
 import { eachCompiledTogether, outcomeOf } from "../support/compile-together.js";
@@ -160,7 +160,7 @@ test("a row is taken from each of two 1.1 GB string chunks, and large strings pa
     assert.equal(whole.type, types.large_string);
     assert.deepEqual(toValues(sliceArray(whole, 3, 1)), ["two"]);
   });
-  forgetJoined(data);
+  forgetConcatenated(data);
 });
 
 test("many strings of any size are filtered and taken, from a slice with nulls", () => {

@@ -2,7 +2,7 @@
 
 import { arrayData } from "../../arrow/data.js";
 import { type StructType, structOf } from "../../arrow/type.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { column, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 

@@ -1,6 +1,6 @@
 import { types } from "../../arrow/type.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { type Grouping, group } from "../../primitives/hash/group.js";
-import { evaluate } from "../../primitives/map.js";
 import type { Fold } from "../../primitives/reduce.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
@@ -24,8 +24,8 @@ function counting(fold: Fold): Aggregation {
 /** The distinct pairs of a group and a value that the mode counts. */
 export function distinctPairs(value: RowExpr, mode: Mode, { rows, grouping }: Groups): Grouping {
   const counted = mode === "all" ? [] : [(mode === "only_valid" ? hasValue : lacksValue)(value)];
-  const keep = [...(rows.keep ?? []), ...counted];
-  return group(grouping ? [grouping.ids, value] : [value], { ...rows, keep });
+  const predicates = [...(rows.predicates ?? []), ...counted];
+  return group(grouping ? [grouping.ids, value] : [value], { ...rows, predicates });
 }
 
 /** The same groups, with the pairs as their rows. */

@@ -3,9 +3,10 @@
 import { arrayData, isScalar, oneChunk } from "../../arrow/data.js";
 import { listOf, structOf, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
+import { sourceOf } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { evaluate } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { isValid } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
@@ -58,7 +59,7 @@ const mode = vectorFunction({
   run([given], { n, skipNulls, minCount }) {
     if (n <= 0) throw new BroadheadError("invalid", `mode: n must be strictly positive, not ${n}.`);
     const data = isScalar(given) ? oneChunk(given.scalar) : columnArgument("mode", given);
-    let [values, counts] = countedValues(data, { length: data.length, keep: [isValid(column(data))] });
+    let [values, counts] = countedValues(data, { length: data.length, predicates: [isValid(sourceOf(data))] });
     const [valid, most] = reduceToHost([sumOf(column(counts)), { op: "max", value: column(counts) }], counts);
     const enough = valid >= minCount && (skipNulls || Number(valid) === data.length);
     if (n === 1) {
@@ -67,7 +68,7 @@ const mode = vectorFunction({
         [column(counts), parameter(most, types.int64)],
         types.bool,
       );
-      const tied = Selection.of({ length: counts.length, keep: [isMost] });
+      const tied = Selection.of({ length: counts.length, predicates: [isMost] });
       [values, counts] = [tied.apply(values), tied.apply(counts)];
     }
     const { rows } = sortRows([{ value: column(counts), descending: true }, { value: column(values) }], counts.length);

@@ -4,8 +4,8 @@
 import { widthOf } from "../../arrow/layout.js";
 import { isDecimal, isInteger, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { divideTotal, remainderOf } from "../../primitives/hash/accumulate.js";
-import { evaluate } from "../../primitives/map.js";
 import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { apply, parameter, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
 import { permuted } from "../../primitives/scatter.js";
@@ -26,11 +26,11 @@ function deviationsOf(value: RowExpr, sum: RowExpr, count: RowExpr, groups: Grou
   const mean = divideTotal(sum, count);
   if (!groups.grouping) return float("op_deviation", value, groups.perRow(mean));
   // A plain table has no nulls or bounds to check, so the loops that read it vectorise.
-  const places = groups.grouping.places?.();
-  const means = places
-    ? permuted(mean, evaluate(places.ofGroup, groups.count), DataBuffer.filled(places.count * 8, 0))
+  const slots = groups.grouping.perfectHash?.();
+  const means = slots
+    ? permuted(mean, evaluate(slots.ofGroup, groups.count), DataBuffer.filled(slots.count * 8, 0))
     : evaluate(mean, groups.count);
-  const { ids, count: entries } = places ?? groups;
+  const { ids, count: entries } = slots ?? groups;
   const args = [table("f64", () => means.buffers[0]), ids, word(entries - 1)];
   return float("op_deviation", value, float("op_group_centre", ...args));
 }

@@ -4,8 +4,9 @@ import { showValue } from "../../arrow/infer.js";
 import { field, isInteger, type StructType, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { BroadheadError } from "../../errors.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { accumulate } from "../../primitives/hash/accumulate.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { mapValues } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
@@ -61,9 +62,12 @@ function fieldsOf(value: RowExpr, place: RowExpr, names: readonly string[], grou
   const count = groups.count * names.length;
   const cellOf = (group: RowExpr, name: RowExpr): RowExpr =>
     apply({ name: "op_pivot_cell", shader }, [group, name, word(names.length)], types.uint32);
-  const keep = [...(groups.rows.keep ?? []), isValid(place), hasValue(value)];
+  const predicates = [...(groups.rows.predicates ?? []), isValid(place), hasValue(value)];
   const cells = { count, ids: cellOf(groups.ids, place) };
-  const [filled, row] = accumulate([countOfRows, { op: "max", value: rowNumber }], cells, { ...groups.rows, keep });
+  const [filled, row] = accumulate([countOfRows, { op: "max", value: rowNumber }], cells, {
+    ...groups.rows,
+    predicates,
+  });
   const isRepeated = apply({ name: "op_is_several", shader }, [filled], types.bool);
   const [cell] = reduceToHost([{ op: "min", value: nullUnless(rowNumber, isRepeated) }], { length: count });
   if (cell < count) {
@@ -92,12 +96,12 @@ export const pivot: Declaration[] = aggregateFunctions({
         const { length } = groups.rows;
         checkRows(groups.count * keyNames.length, "The table of groups and key names");
         const names = namesAsKeys(keyNames, key);
-        const { ofProbing } = matchKeys(
+        const { ofProbe } = matchKeys(
           "pivot_wider",
           { keys: [key], length },
           { keys: [column(names)], length: names.length },
         );
-        const place = column(mapValues(ofProbing, groups.rows));
+        const place = column(mapValues(ofProbe, groups.rows));
         checkKeys(key, place, groups.rows, unexpectedKeyBehavior === "ignore");
         return structsOf(type, groups.count, fieldsOf(value, place, keyNames, groups));
       },

@@ -3,8 +3,9 @@
 import type { ScalarData } from "../../arrow/data.js";
 import { isBytes, isFloating, sameType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
+import { sourceOf } from "../../primitives/columns/ready.js";
 import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
-import { apply, position, type RowExpr, sourceOf } from "../../primitives/rows/row-expr.js";
+import { apply, position, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { literalScalar } from "../dispatch.js";

@@ -2,7 +2,7 @@
 
 import type { ArrayData } from "../../arrow/data.js";
 import { type DecimalType, isDecimal, typeName, types } from "../../arrow/type.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { converted, isValid, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
 import { atRows } from "../../primitives/rows/lower.js";
@@ -29,7 +29,7 @@ const shader = "aggregates/aggregates";
 
 /** The valid values, group after group, and where each group's start and end. */
 function runsOf(value: RowExpr, { rows, ids, count }: Groups): SortedGroups & { values: ArrayData; ends: RowExpr } {
-  const sorted = sortByGroup(ids, count, { ...rows, keep: [...(rows.keep ?? []), isValid(value)] });
+  const sorted = sortByGroup(ids, count, { ...rows, predicates: [...(rows.predicates ?? []), isValid(value)] });
   const values = evaluate(atRows(value, rows.length, column(sorted.rows)), sorted.rows.length);
   return { ...sorted, values, ends: column({ ...sorted.offsets, offset: 1, length: count }) };
 }

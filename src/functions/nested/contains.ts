@@ -4,26 +4,26 @@ import { type ArrayData, arrayData, type Datum, isScalar, sliceArray } from "../
 import { childFields, listOf, sameType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { ready, sourceOf } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
 import { group } from "../../primitives/hash/group.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { listItems } from "../../primitives/list-items.js";
+import { mapValues } from "../../primitives/map.js";
+import { firstIsValid } from "../../primitives/rows/accessors.js";
 import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
 import {
   column,
   decoded,
   lookup,
+  materialised,
   parameter,
   placeholder,
   type RowExpr,
-  sourceOf,
-  staged,
 } from "../../primitives/rows/row-expr.js";
-import { firstIsValid } from "../../primitives/rows/row-program.js";
 import { scan } from "../../primitives/scan.js";
-import { listItems } from "../../primitives/take-nested.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { accepts, literalScalar } from "../dispatch.js";
 import { comparable, comparisons } from "../numbers/compare.js";
@@ -39,7 +39,7 @@ function sameValues(caller: string, x: RowExpr, y: RowExpr, rows: number): RowEx
   if (!sameType(x.type, y.type))
     throw new BroadheadError("unsupported", `${caller} cannot compare ${typeName(x.type)} with ${typeName(y.type)}.`);
   // What `equal` does not take, such as nested values, is equal when it falls into the same group.
-  return staged(types.bool, () => {
+  return materialised(types.bool, () => {
     const both = concatenate(x.type, [evaluate(x, rows), evaluate(y, rows)]);
     const ids = evaluate(group([column(both)], both).ids, both.length);
     return evaluate(same([0, rows].map((first) => column(sliceArray(ids, first, rows)))), rows);
@@ -65,7 +65,7 @@ function find(caller: string, lists: ArrayData, candidates: ArrayData, wanted: R
   const before = gather(ranks, column(offsets), lists.length + 1);
   const [start, end] = boundsOf(before).map(column);
   return {
-    items: () => Selection.of({ length, keep: [matches] }).apply(items),
+    items: () => Selection.of({ length, predicates: [matches] }).apply(items),
     before,
     any: listOp("is_positive", [listOp("distance", [end, start])], types.bool),
   };
@@ -78,7 +78,7 @@ const listContains = rowFunction({
   signatures: [["list", "any"]],
   build([lists, value]) {
     sameValues("list_contains", decoded(placeholder(childFields(lists.type)[0].type)), decoded(value), 0);
-    return staged(types.bool, (rows) => {
+    return materialised(types.bool, (rows) => {
       const data = evaluate(lists, rows);
       return evaluate(
         nullUnless(find("list_contains", data, data.children[0], value).any, isValid(column(data))),
@@ -110,7 +110,7 @@ const mapLookup = rowFunction({
     if (wanted.kind === "scalar" && !firstIsValid(wanted.data))
       throw new BroadheadError("invalid", "map_lookup: query_key can't be null.");
     const type = occurrence === "all" ? listOf(value.type) : value.type;
-    return staged(type, (rows) => {
+    return materialised(type, (rows) => {
       const data = evaluate(maps, rows);
       const [entries] = data.children;
       const [keys, values] = entries.children.map((child) => sliceArray(child, entries.offset, entries.length));

@@ -4,18 +4,19 @@ import { type ArrayData, arrayData, checkRows, oneChunk, sliceArray } from "../.
 import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { childFields, type DataType, integerType, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { ready, sourceOf } from "../../primitives/columns/ready.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { listItems } from "../../primitives/list-items.js";
+import { mapValues } from "../../primitives/map.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
-import { column, lookup, parameter, position, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
+import { column, lookup, materialised, parameter, position, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
-import { listItems } from "../../primitives/take-nested.js";
 import { type Declaration, rowFunction, vectorFunction } from "../declaration.js";
 import { validityFromStart } from "../numbers/cast/validity.js";
-import { stagedFrom } from "../numbers/operands.js";
+import { materialisedFrom } from "../numbers/operands.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
 import { columnArgument } from "../selections/filter-take.js";
 import { alike, inClass } from "../type-class.js";
@@ -76,12 +77,12 @@ function sliced(lists: RowExpr, options: OptionsOf<typeof sliceOptions>): RowExp
     const [parent, n] = ["quotient", "remainder_of"].map((name) =>
       listOp(name, [position, parameter(Math.max(size, 1))]),
     );
-    return stagedFrom(lists, type, (data) =>
+    return materialisedFrom(lists, type, (data) =>
       arrayData(type, data.length, [], validityFromStart(data), [itemsOf(data, parent, n, data.length * size)]),
     );
   }
   const type: DataType = lists.type.id === "fixed_size_list" ? { id: "list", item } : lists.type;
-  return stagedFrom(lists, type, (data) => {
+  return materialisedFrom(lists, type, (data) => {
     const { length } = data;
     const size = listOp("slice_size", [column(data), first, last, stride], types.uint32, { nulls: "absorb" });
     const sizes = mapValues(converted(size, offsetTypeOf(type)), { length });
@@ -117,7 +118,7 @@ export const lists: Declaration[] = [
     args: ["lists", "index"],
     signatures: [["list", "integer"]],
     build: ([value, index]) =>
-      staged(childFields(value.type)[0].type, (rows) => {
+      materialised(childFields(value.type)[0].type, (rows) => {
         const data = evaluate(value, rows);
         const describe = ([list, at]: readonly unknown[]): string =>
           `list_element: Index ${at} is out of bounds: should be in [0, ${(list as unknown[]).length})`;
@@ -157,7 +158,7 @@ export const lists: Declaration[] = [
     signatures: alike(1, "list", "map"),
     run([given]) {
       const data = columnArgument("list_parent_indices", given);
-      const { offsets, items } = listItems(column(data), data.length, types.int64);
+      const { offsets, items } = listItems(sourceOf(data), data.length, types.int64);
       return oneChunk(mapValues(converted(parentOf(offsets), types.int64), { length: items.length }));
     },
   }),

@@ -4,11 +4,13 @@ import { type ArrayData, arrayData, oneChunk, retyped } from "../../arrow/data.j
 import { layoutOf } from "../../arrow/layout.js";
 import { childFields, type DataType, field, typeName, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { ready, sourceOf } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
-import { gather, slotWidth } from "../../primitives/gather.js";
+import { evaluate } from "../../primitives/evaluate.js";
+import { gather } from "../../primitives/gather.js";
 import { group } from "../../primitives/hash/group.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { mapValues } from "../../primitives/map.js";
+import { slotWidth } from "../../primitives/move-slots.js";
 import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { carrierOf } from "../../primitives/rows/ctype.js";
 import { apply, column, lookup, parameter, position, type RowExpr } from "../../primitives/rows/row-expr.js";
@@ -76,7 +78,10 @@ export const runs: Declaration[] = [
       }
       const compared = comparedAs(data);
       const operands = [column(compared), lookup(compared, nextRow(position)), position, parameter(length)];
-      const lasts = Selection.of({ length, keep: [listOp("last_of_run", operands, types.bool, { nulls: "absorb" })] });
+      const lasts = Selection.of({
+        length,
+        predicates: [listOp("last_of_run", operands, types.bool, { nulls: "absorb" })],
+      });
       const last = column(lasts.indices());
       const ends = mapValues(converted(nextRow(last), runEndType), { length: lasts.count });
       return oneChunk(arrayData(type, length, [], undefined, [ends, gather(data, last, lasts.count)]));
@@ -91,7 +96,7 @@ export const runs: Declaration[] = [
     run([given]) {
       const data = columnArgument("run_end_decode", given);
       return oneChunk(
-        evaluate({ kind: "decode", type: childFields(data.type)[1].type, args: [column(data)] }, data.length),
+        evaluate({ kind: "decode", type: childFields(data.type)[1].type, args: [sourceOf(data)] }, data.length),
       );
     },
   }),

@@ -5,15 +5,15 @@ import { type ArrayData, arrayData, sliceArray } from "../../arrow/data.js";
 import { childFields, type DataType, type Field, type Metadata, typeName, types } from "../../arrow/type.js";
 import { BroadheadError, suggest } from "../../errors.js";
 import { ready } from "../../primitives/columns/ready.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { evaluate } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
-import { apply, column, parameter, position, staged } from "../../primitives/rows/row-expr.js";
+import { apply, column, materialised, parameter, position } from "../../primitives/rows/row-expr.js";
 import { countOf } from "../aggregates/nulls.js";
 import { type Declaration, rowFunction } from "../declaration.js";
-import { stagedFrom } from "../numbers/operands.js";
+import { materialisedFrom } from "../numbers/operands.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 
@@ -60,7 +60,7 @@ const makeStruct = rowFunction({
       return { name: fieldNames[i] ?? String(i), type, nullable: fieldNullability[i] ?? true, ...metadata };
     });
     const type = checkNesting({ id: "struct", fields });
-    return staged(type, (length) => {
+    return materialised(type, (length) => {
       const children = args.map((arg) => evaluate(arg, length));
       for (const [i, { name, nullable }] of fields.entries()) {
         if (nullable || !(nullsOf(children[i]) || children[i].type.id === "null")) continue;
@@ -132,7 +132,7 @@ const structField = rowFunction({
   build: ([value], { indices }) =>
     indices.reduce((parent, step) => {
       const index = indexOf(parent.type, step);
-      return stagedFrom(parent, childFields(parent.type)[index].type, (data) => memberOf(ready(data), index));
+      return materialisedFrom(parent, childFields(parent.type)[index].type, (data) => memberOf(ready(data), index));
     }, value),
 });
 

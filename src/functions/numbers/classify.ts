@@ -2,14 +2,14 @@
 
 import { type ArrayData, arrayData, sliceArray } from "../../arrow/data.js";
 import { type DataType, isFloating, storageOf, types, type UnionType } from "../../arrow/type.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { apply, column, decoded, lookup, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { relabelled } from "./cast/cast-to.js";
-import { stagedFrom } from "./operands.js";
+import { materialisedFrom } from "./operands.js";
 
 const shader = "core/logic";
 
@@ -40,7 +40,7 @@ export function hasValue(given: RowExpr, nanIsNull = false): RowExpr {
   const stored = relabelled(given, storageOf(given.type));
   const value = decoded(stored);
   if (value !== stored) return hasValue(value, nanIsNull);
-  if ("codes" in value.type) return stagedFrom(value, types.bool, (data) => validityOfUnion(data, nanIsNull));
+  if ("codes" in value.type) return materialisedFrom(value, types.bool, (data) => validityOfUnion(data, nanIsNull));
   if (!nanIsNull || !isFloating(value.type)) return isValid(value);
   return apply({ name: "op_is_number", shader, nulls: "absorb" }, [value], types.bool);
 }

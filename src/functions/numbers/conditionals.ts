@@ -6,17 +6,25 @@ import { childFields, type DataType, isDecimal, sameType, typeName, types } from
 import { BroadheadError } from "../../errors.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
 import { narrowed } from "../../primitives/columns/narrow.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { evaluate } from "../../primitives/map.js";
+import { firstIsValid } from "../../primitives/rows/accessors.js";
 import { nullUnless } from "../../primitives/rows/basic-ops.js";
-import { apply, column, decoded, parameter, position, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
-import { firstIsValid } from "../../primitives/rows/row-program.js";
+import {
+  apply,
+  column,
+  decoded,
+  materialised,
+  parameter,
+  position,
+  type RowExpr,
+} from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { withoutFloat16 } from "./cast/numbers.js";
 import { hasValue } from "./classify.js";
-import { nullOf, stagedFrom } from "./operands.js";
+import { materialisedFrom, nullOf } from "./operands.js";
 import { commonType, promoted, typesOf } from "./promote.js";
 
 const shader = "core/conditionals";
@@ -43,7 +51,7 @@ function inOneType(caller: string, given: readonly RowExpr[], widensDecimals = t
 /** For types with children or a dictionary: lays all the values end to end, and picks among their row numbers. */
 function pickRows(values: readonly RowExpr[], pick: Pick, skipsNulls: boolean): RowExpr {
   const { type } = values[0];
-  return staged(type, (rows) => {
+  return materialised(type, (rows) => {
     const parts = values.map((value) => evaluate(value, value.kind === "scalar" ? 1 : rows));
     let start = 0;
     const places = parts.map((part, i) => {
@@ -120,13 +128,13 @@ function conditionsIn(struct: RowExpr, cases: number): RowExpr[] {
     throw new BroadheadError("invalid", `case_when: ${wanted}, but there are ${cases}.`);
   }
   const faults = [(): string => "case_when: cond struct must not have outer nulls"];
-  const checked = stagedFrom(struct, struct.type, (data) => {
+  const checked = materialisedFrom(struct, struct.type, (data) => {
     const isPresent = apply({ name: "op_not_null", shader, nulls: "absorb", faults }, [column(data)], types.bool);
     if (data.validity) evaluate(isPresent, data.length);
     return data;
   });
   return fields.map((_, i) =>
-    stagedFrom(checked, types.bool, ({ children, offset, length }) => sliceArray(children[i], offset, length)),
+    materialisedFrom(checked, types.bool, ({ children, offset, length }) => sliceArray(children[i], offset, length)),
   );
 }
 

@@ -5,9 +5,9 @@ import { type ArrayData, scalarOf } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
 import { type DataType, isSigned, types } from "../../arrow/type.js";
 import { DataBuffer, lasting } from "../../device/buffer.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { carrierOf } from "../../primitives/rows/ctype.js";
-import { apply, parameter, type RowExpr, scalar, staged, table } from "../../primitives/rows/row-expr.js";
+import { apply, materialised, parameter, type RowExpr, scalar, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, type RowFunction, rowFunction } from "../declaration.js";
 import { alike } from "../type-class.js";
 
@@ -50,10 +50,10 @@ export function constantTable(element: string, compute: () => ArrayBufferView): 
 }
 
 /** A result of `type` that `change` makes from the expression's whole column, or from its one value. */
-export function stagedFrom(value: RowExpr, type: DataType, change: (data: ArrayData) => ArrayData): RowExpr {
-  return staged(type, (rows) => {
+export function materialisedFrom(value: RowExpr, type: DataType, change: (data: ArrayData) => ArrayData): RowExpr {
+  return materialised(type, (rows) => {
     const source =
-      value.kind === "staged" ? value.run(rows) : value.kind === "scalar" ? scalarOf(value.data) : undefined;
+      value.kind === "materialised" ? value.run(rows) : value.kind === "scalar" ? scalarOf(value.data) : undefined;
     return source && "scalar" in source ? scalarOf(change(source.scalar)) : change(evaluate(value, rows));
   });
 }

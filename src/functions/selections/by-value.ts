@@ -3,14 +3,14 @@
 import { type Datum, isScalar, isTable, oneChunk } from "../../arrow/data.js";
 import { type DataType, sameType, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { ready, sourceOf } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { Partition } from "../../primitives/hash/partition.js";
-import { evaluate } from "../../primitives/map.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { valueOr } from "../../primitives/rows/basic-ops.js";
 import { stepped } from "../../primitives/rows/positions.js";
-import { apply, column, lookup, type RowExpr, scalar, sourceOf } from "../../primitives/rows/row-expr.js";
+import { apply, column, lookup, type RowExpr, scalar } from "../../primitives/rows/row-expr.js";
 import { running } from "../../primitives/running.js";
 import { type Declaration, vectorFunction } from "../declaration.js";
 import { noKernel } from "../dispatch.js";
@@ -39,9 +39,9 @@ const dropNull = vectorFunction({
     if (nullable.length === 0) return input;
     // A column at a time, so that any number of them fit.
     const valid = nullable
-      .map((data) => column(evaluate(rowCall("is_valid", [column(data)]), length)))
+      .map((data) => column(evaluate(rowCall("is_valid", [sourceOf(data)]), length)))
       .reduce((all, next) => column(evaluate(rowCall("and", [all, next]), length)));
-    const selection = Selection.of({ length, keep: [valid] });
+    const selection = Selection.of({ length, predicates: [valid] });
     return pickRows("drop_null", input, selection.count, (data) => selection.apply(data));
   },
 });
@@ -55,7 +55,7 @@ const indicesNonzero = vectorFunction({
     const [value, length] = rowsArgument("indices_nonzero", input);
     const nonzero =
       value.type.id === "bool" ? value : apply({ name: "op_is_nonzero", shader: "keys/order" }, [value], types.bool);
-    return asIndices(Selection.of({ length, keep: [nonzero] }).indices());
+    return asIndices(Selection.of({ length, predicates: [nonzero] }).indices());
   },
 });
 
@@ -94,7 +94,7 @@ const replaceWithMask = vectorFunction({
     if (!isScalar(givenMask) && givenMask.length !== length) {
       throw new BroadheadError("invalid", `${name}: the mask has ${givenMask.length} rows, but the values ${length}.`);
     }
-    return oneChunk(evaluate(eitherOf(mask, inTurn(replacements, mask, length), column(values)), length));
+    return oneChunk(evaluate(eitherOf(mask, inTurn(replacements, mask, length), sourceOf(values)), length));
   },
 });
 

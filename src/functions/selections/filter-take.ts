@@ -1,7 +1,7 @@
 import { type ArrayData, type ChunkedData, type Datum, isScalar, isTable, oneChunk } from "../../arrow/data.js";
 import { BroadheadError } from "../../errors.js";
 import { narrowedColumn } from "../../primitives/columns/narrow.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { ready, sourceOf } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
 import { gather } from "../../primitives/gather.js";
 import { checkedIndex, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
@@ -47,10 +47,10 @@ const filter = (name: string, args: string[]): Declaration =>
       const mask = ready(columnArgument(name, given));
       const length = commonLength(name, [input, given]) ?? 0;
       if (nullSelectionBehavior === "drop" || !mask.validity) {
-        const selection = Selection.of({ length, keep: [column(mask)] });
+        const selection = Selection.of({ length, predicates: [column(mask)] });
         return pickRows(name, input, selection.count, (data) => selection.apply(data));
       }
-      const selection = Selection.of({ length, keep: [valueOr(column(mask), true)] });
+      const selection = Selection.of({ length, predicates: [valueOr(column(mask), true)] });
       const rows = column(selection.indices());
       const index = nullUnless(rows, lookup(mask, rows));
       return pickRows(name, input, selection.count, (data) => gather(data, index, selection.count));
@@ -69,7 +69,7 @@ const take = (name: string, args: string[]): Declaration =>
     }),
     run([data, given]) {
       const indices = columnArgument(name, given);
-      const index = checkedIndex(column(indices), commonLength(name, [data]) ?? 0, name);
+      const index = checkedIndex(sourceOf(indices), commonLength(name, [data]) ?? 0, name);
       return pickRows(name, data, indices.length, (values) => gather(values, index, indices.length));
     },
   });

@@ -5,9 +5,10 @@ import { type DataType, type DictionaryType, structOf, types } from "../../arrow
 import { BroadheadError } from "../../errors.js";
 import { narrowed } from "../../primitives/columns/narrow.js";
 import { ready } from "../../primitives/columns/ready.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { firstValues, type Grouping, group } from "../../primitives/hash/group.js";
 import { isPlainKey } from "../../primitives/hash/keys.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { mapValues } from "../../primitives/map.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { column, type RowExpr } from "../../primitives/rows/row-expr.js";
@@ -43,7 +44,7 @@ function encoded(given: ChunkedData, maskNulls: boolean): ArrayData {
   const data = ready(given);
   const valid = hasValue(column(data));
   const masks = maskNulls && (nullsOf(data) || data.type.id === "null" || !isPlainKey(data.type));
-  const rows = { length: data.length, keep: masks ? [valid] : [] };
+  const rows = { length: data.length, predicates: masks ? [valid] : [] };
   const [dictionary, { count, ids }] = distinctOf(given, rows, data);
   if (count > 2 ** 31) {
     throw new BroadheadError("capacity", `dictionary_encode: int32 indices cannot number ${count} distinct values.`);

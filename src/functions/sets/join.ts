@@ -1,4 +1,4 @@
-// Which rows a hash join pairs. The right side is indexed and the left probes it, so pairs come in the order of the left
+// Which rows a hash join pairs. The right is the build side and the left probes it, so pairs come in the order of the left
 // rows, and each one's matches in the order of the right rows.
 
 import { type ArrayData, arrayData, checkRows } from "../../arrow/data.js";
@@ -7,12 +7,13 @@ import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { Shader } from "../../device/shader.js";
 import { BroadheadError } from "../../errors.js";
-import { rowsPerBlock } from "../../primitives/columns/join-buffers.js";
+import { rowsPerBlock } from "../../primitives/columns/concatenate-buffers.js";
 import { Selection } from "../../primitives/compact.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
 import { group } from "../../primitives/hash/group.js";
 import { indexKeys } from "../../primitives/hash/key-index.js";
-import { evaluate, mapValues } from "../../primitives/map.js";
+import { mapValues } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { isValid } from "../../primitives/rows/basic-ops.js";
 import { apply, column, lookup, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
@@ -71,7 +72,7 @@ function singlePairs(found: ArrayData, keepsUnmatched: boolean): Pairs {
 
 /** The size of the result is known, and checked, before any of it is made. */
 function multiplePairs(found: ArrayData, own: ArrayData, keepsUnmatched: boolean, bytesPerRow: number): Pairs {
-  const rights = { length: own.length, keep: [isValid(column(own))] };
+  const rights = { length: own.length, predicates: [isValid(column(own))] };
   const { count, ids } = group([column(own)], rights);
   const runs = evaluate(ids, own.length);
   const sorted = sortByGroup(column(runs), count, rights);
@@ -93,28 +94,28 @@ function multiplePairs(found: ArrayData, own: ArrayData, keepsUnmatched: boolean
   return { length, left: picking(lefts, length), right: picking(keepsUnmatched ? orNull : matches, length) };
 }
 
-function hasRepeats({ distinct, ofIndexed }: Matches, length: number): boolean {
+function hasRepeats({ distinct, ofBuild }: Matches, length: number): boolean {
   const keys = distinct();
-  return keys < length && keys < reduceToHost([countOf("valid", ofIndexed)], { length })[0];
+  return keys < length && keys < reduceToHost([countOf("valid", ofBuild)], { length })[0];
 }
 
 /** `bytesPerRow` is about what a row of the result will take. */
 export function joinPairs(left: Side, right: Side, kind: JoinKind, bytesPerRow: number): Pairs {
   const matches = matchKeys("join", left, right);
-  const { ofProbing, ofIndexed } = matches;
+  const { ofProbe, ofBuild } = matches;
   if (kind === "semi" || kind === "anti") {
     return selecting(
-      Selection.of({ length: left.length, keep: [(kind === "semi" ? isValid : lacksValue)(ofProbing)] }),
+      Selection.of({ length: left.length, predicates: [(kind === "semi" ? isValid : lacksValue)(ofProbe)] }),
     );
   }
-  const found = mapValues(ofProbing, { length: left.length });
+  const found = mapValues(ofProbe, { length: left.length });
   const keepsLeft = kind === "left" || kind === "full";
   const pairs = hasRepeats(matches, right.length)
-    ? multiplePairs(found, mapValues(ofIndexed, { length: right.length }), keepsLeft, bytesPerRow)
+    ? multiplePairs(found, mapValues(ofBuild, { length: right.length }), keepsLeft, bytesPerRow)
     : singlePairs(found, keepsLeft);
   if (kind === "inner" || kind === "left") return pairs;
-  const matchedBy = indexKeys(column(found), left.length, right.length).find(ofIndexed);
-  const rightOnly = Selection.of({ length: right.length, keep: [lacksValue(matchedBy)] });
+  const matchedBy = indexKeys(column(found), left.length, right.length).find(ofBuild);
+  const rightOnly = Selection.of({ length: right.length, predicates: [lacksValue(matchedBy)] });
   checkRows(pairs.length + rightOnly.count, "The join's result");
   return { ...pairs, rightOnly };
 }

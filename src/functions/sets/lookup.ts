@@ -4,19 +4,19 @@ import { fromValues, holdsExactly } from "../../arrow/build.js";
 import { type ArrayData, type ChunkedData, type Datum, isScalar, oneChunk } from "../../arrow/data.js";
 import { type DataType, isBytes, typeName, types } from "../../arrow/type.js";
 import { BroadheadError, kindOf } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
+import { sourceOf } from "../../primitives/columns/ready.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
 import {
   apply,
   column,
   decoded,
+  materialised,
   parameter,
   placeholder,
   position,
   type RowExpr,
-  sourceOf,
-  staged,
 } from "../../primitives/rows/row-expr.js";
 import { lacksValue } from "../aggregates/nulls.js";
 import { commonLength, datumOf } from "../call.js";
@@ -87,18 +87,18 @@ function lookUp(name: string, given: RowExpr, valueSet: ValueSet, skipNulls: boo
   const type = name === "is_in" ? types.bool : types.int32;
   const values = decoded(given);
   const data = dataOf(valueSet, values.type);
-  const set = decoded(column(data));
+  const set = decoded(sourceOf(data));
   checkTypes(name, values.type, set.type);
   if (data.length > 2 ** 31) throw new BroadheadError("capacity", `${name}: the set has ${data.length} rows.`);
 
-  return staged(type, (length): ArrayData => {
+  return materialised(type, (length): ArrayData => {
     const [wanted, held] = inOneType(name, values, set, data.length);
-    const { ofProbing } = matchKeys(name, { keys: [wanted], length }, { keys: [held], length: data.length });
+    const { ofProbe } = matchKeys(name, { keys: [wanted], length }, { keys: [held], length: data.length });
     const nulls = nullUnless(converted(position, types.int64), lacksValue(held));
     const [firstNull] = skipNulls ? [data.length] : reduceToHost([{ op: "min", value: nulls }], data);
     const forNull = parameter(firstNull < data.length ? firstNull : -1, types.int32);
     const op = { name: `op_${name}`, shader: "keys/slots", nulls: name === "is_in" ? "absorb" : "handle" } as const;
-    return evaluate(apply(op, [ofProbing, hasValue(wanted), forNull], type), length);
+    return evaluate(apply(op, [ofProbe, hasValue(wanted), forNull], type), length);
   });
 }
 

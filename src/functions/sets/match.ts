@@ -3,11 +3,11 @@
 import { retyped, sliceArray } from "../../arrow/data.js";
 import { type DataType, isBytes, sameType } from "../../arrow/type.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { group } from "../../primitives/hash/group.js";
 import { indexKeys } from "../../primitives/hash/key-index.js";
 import { isPlainKey, keysOf } from "../../primitives/hash/keys.js";
 import { hasLongKeys } from "../../primitives/hash/long-keys.js";
-import { evaluate } from "../../primitives/map.js";
 import { nullUnless } from "../../primitives/rows/basic-ops.js";
 import { column, decoded, placeholder, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { hasValue } from "../numbers/classify.js";
@@ -20,10 +20,10 @@ export interface Side {
 }
 
 export interface Matches {
-  /** For each row of the probing side and of the indexed side: the first indexed row with its keys, or null. */
-  readonly ofProbing: RowExpr;
-  readonly ofIndexed: RowExpr;
-  /** Counts the distinct keys of the indexed side. */
+  /** For each row of the probe side and of the build side: the first build row with its keys, or null. */
+  readonly ofProbe: RowExpr;
+  readonly ofBuild: RowExpr;
+  /** Counts the distinct keys of the build side. */
   distinct(): number;
 }
 
@@ -47,9 +47,9 @@ function numberedTogether(caller: string, sides: readonly Side[], types: readonl
 }
 
 /** Rows with a null key match nothing. */
-export function matchKeys(caller: string, probing: Side, indexed: Side): Matches {
-  const sides = [probing, indexed];
-  const types = probing.keys.map(({ type }, n) => commonKeyType(caller, [type, indexed.keys[n].type]));
+export function matchKeys(caller: string, probe: Side, build: Side): Matches {
+  const sides = [probe, build];
+  const types = probe.keys.map(({ type }, n) => commonKeyType(caller, [type, build.keys[n].type]));
   const plain = ({ keys, length }: Side): RowExpr => {
     const key = decoded(keys[0]);
     // Left as they are, a dictionary's strings are looked up once each.
@@ -59,6 +59,6 @@ export function matchKeys(caller: string, probing: Side, indexed: Side): Matches
   const [wanted, held] = alone?.every((key, n) => !hasLongKeys(key, sides[n].length))
     ? alone
     : numberedTogether(caller, sides, types);
-  const { find, distinct } = indexKeys(held, indexed.length, probing.length);
-  return { ofProbing: find(wanted), ofIndexed: find(held), distinct };
+  const { find, distinct } = indexKeys(held, build.length, probe.length);
+  return { ofProbe: find(wanted), ofBuild: find(held), distinct };
 }

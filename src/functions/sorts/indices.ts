@@ -3,7 +3,7 @@
 import { type ArrayData, type Datum, oneChunk } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { column } from "../../primitives/rows/row-expr.js";
 import { firstRows, partitionRows } from "../../primitives/sort/radix-select.js";

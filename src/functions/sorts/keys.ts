@@ -3,8 +3,9 @@
 import { type Datum, isScalar, isTable, oneChunk } from "../../arrow/data.js";
 import { childFields, type Field, storageOf } from "../../arrow/type.js";
 import { BroadheadError, suggest } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
-import { column, type RowExpr } from "../../primitives/rows/row-expr.js";
+import { sourceOf } from "../../primitives/columns/ready.js";
+import { evaluate } from "../../primitives/evaluate.js";
+import type { RowExpr } from "../../primitives/rows/row-expr.js";
 import { checkOrdered, membersOf, type SortKey } from "../../primitives/sort/sort-keys.js";
 import { type OptionField, option } from "../options.js";
 import { columnArgument } from "../selections/filter-take.js";
@@ -99,10 +100,10 @@ export function keysIn(
   if (isTable(data) || (data.type.id === "struct" && named.length > 0)) {
     if (named.length === 0) throw new BroadheadError("invalid", `${caller}: Must specify one or more sort keys.`);
     const all: Members = isTable(data)
-      ? [data.fields, data.columns.map(column)]
-      : membersOfStruct(column(data), length);
+      ? [data.fields, data.columns.map(sourceOf)]
+      : membersOfStruct(sourceOf(data), length);
     keys = named.map((key) => keyOfColumn(follow(caller, key.path, all, length), [key], placement));
-  } else keys = [keyOfColumn(column(data), named, placement)];
+  } else keys = [keyOfColumn(sourceOf(data), named, placement)];
   for (const { value } of keys) checkOrdered(caller, value.type);
   return [keys, length];
 }
@@ -110,5 +111,5 @@ export function keysIn(
 /** A column argument for which pyarrow takes a scalar as one row. */
 export function rowsArgument(caller: string, datum: Datum): [RowExpr, number] {
   const data = isScalar(datum) ? oneChunk(datum.scalar) : columnArgument(caller, datum);
-  return [column(data), data.length];
+  return [sourceOf(data), data.length];
 }

@@ -2,10 +2,10 @@
 
 import type { ArrayData } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { writtenBytes } from "../../primitives/map-bytes.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
-import { apply, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
+import { apply, materialised, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import type { Signature } from "../type-class.js";
@@ -125,7 +125,7 @@ function caseChanges(alphabet: Alphabet): Declaration[] {
         if (kind !== "upper" && kind !== "lower") return byRows;
         const atOnce = (rows: number): ArrayData | undefined =>
           withCaseChanged(value, rows, kind === "upper", alphabet === "utf8");
-        return staged(value.type, (rows) => atOnce(rows) ?? evaluate(byRows, rows));
+        return materialised(value.type, (rows) => atOnce(rows) ?? evaluate(byRows, rows));
       },
     });
   });

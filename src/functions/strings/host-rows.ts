@@ -7,11 +7,11 @@ import { types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { throwIfInterrupted } from "../../device/interrupt.js";
 import { Selection } from "../../primitives/compact.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { copyBytes } from "../../primitives/map-bytes.js";
 import { nullUnless } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
-import { apply, column, lookup, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
+import { apply, column, lookup, materialised, position, type RowExpr, table } from "../../primitives/rows/row-expr.js";
 
 /** A row takes more of the heap than what is made of it, so few are fetched at a time. */
 const BATCH_ROWS = 2 ** 14;
@@ -36,7 +36,7 @@ export function chosenOnHost<T>(
   convert: (bytes: Buffer) => T,
 ): [results: (T | null)[], place: RowExpr] {
   const chosen = column(evaluate(wanted, rows));
-  const selection = Selection.of({ length: rows, keep: [chosen] });
+  const selection = Selection.of({ length: rows, predicates: [chosen] });
   const results = mapOnHost(atRows(value, rows, column(selection.indices())), selection.count, convert);
   const ranks = [selection.mask, selection.starts].map((buffer) => table("uint", () => buffer));
   const rank = apply({ name: "rank_of", shader: "core/selection", heavy: true }, [...ranks, position], types.uint32);
@@ -45,7 +45,7 @@ export function chosenOnHost<T>(
 
 /** The strings, with `convert` applied to those where `wanted` is true. */
 export function withHostRows(value: RowExpr, wanted: RowExpr, convert: (bytes: Buffer) => Uint8Array): RowExpr {
-  return staged(value.type, (rows): ArrayData => {
+  return materialised(value.type, (rows): ArrayData => {
     const [results, place] = chosenOnHost(value, wanted, rows, convert);
     const changed = lookup(fromValues(results, types.large_binary), place);
     return copyBytes(

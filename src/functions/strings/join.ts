@@ -4,11 +4,11 @@ import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { childFields, type DataType, isBytes, isString, types } from "../../arrow/type.js";
 import { at } from "../../device/arguments.js";
 import { ready } from "../../primitives/columns/ready.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { copyBytes, writtenBytes } from "../../primitives/map-bytes.js";
 import { bitmapStart, nullsOf } from "../../primitives/rows/accessors.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
-import { apply, column, parameter, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
+import { apply, column, materialised, parameter, type RowExpr, table } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { noKernel } from "../dispatch.js";
 import { option, optionsClass } from "../options.js";
@@ -59,7 +59,7 @@ const join = rowFunction({
         "Items and separator must both be strings, or both binaries.",
       );
     }
-    return staged(type, (rows) => {
+    return materialised(type, (rows) => {
       const data = evaluate(lists, rows);
       const given = ready(data.children[0]);
       const flatten = (): RowExpr =>

@@ -7,8 +7,8 @@ import { showValue } from "../../arrow/infer.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer, lasting } from "../../device/buffer.js";
 import { BroadheadError, messageOf } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
-import { apply, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
+import { evaluate } from "../../primitives/evaluate.js";
+import { apply, materialised, position, type RowExpr, table } from "../../primitives/rows/row-expr.js";
 import { checkPatternSize } from "../pattern-size.js";
 import { automataOf, type Program } from "./automaton.js";
 import { mapOnHost } from "./host-rows.js";
@@ -114,7 +114,7 @@ export class Regex {
         apply({ name: "op_listed_finder", shader: "text/search" }, [...tables, position], types.null, "ListedFinder"),
       );
     };
-    return staged(listed([], []).type, (rows) => {
+    return materialised(listed([], []).type, (rows) => {
       const found = mapOnHost(value, rows, (bytes) => this.matchesIn(bytes, onlyWhether ? 1 : undefined));
       let count = 0;
       const firsts = [0, ...found.map((matches) => (count += matches?.length ?? 0))];

@@ -9,7 +9,7 @@ import { gather } from "../../primitives/gather.js";
 import { mapValues } from "../../primitives/map.js";
 import { copyBytes, writtenBytes } from "../../primitives/map-bytes.js";
 import { isValid } from "../../primitives/rows/basic-ops.js";
-import { apply, lookup, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
+import { apply, lookup, materialised, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { chosenOnHost, withHostRows } from "./host-rows.js";
@@ -115,7 +115,7 @@ function extracting(
       }
       const own = memberType(value.type);
       const type: DataType = { id: "struct", fields: regex.groupNames.map((group) => field(group, own)) };
-      return staged(type, (rows) => {
+      return materialised(type, (rows) => {
         const [found, place] = chosenOnHost(value, matchingRows(regex, value), rows, (bytes) => {
           const [bounds] = regex.matchesIn(bytes, 1);
           return type.fields.map((_, group) => member(bytes, bounds, group + 1));

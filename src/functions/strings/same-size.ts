@@ -8,8 +8,7 @@ import { at } from "../../device/arguments.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { formOf, Shader } from "../../device/shader.js";
-import { rowsPerBlock } from "../../primitives/columns/join-buffers.js";
-import { ready } from "../../primitives/columns/ready.js";
+import { rowsPerBlock } from "../../primitives/columns/concatenate-buffers.js";
 import { mapValues } from "../../primitives/map.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { isValid } from "../../primitives/rows/basic-ops.js";
@@ -24,7 +23,7 @@ export function withCaseChanged(value: RowExpr, rows: number, upper: boolean, ut
   const layout = layoutOf(value.type);
   if (node.kind !== "column" || layout.kind !== "bytes" || unicodeTable.kind !== "table" || rows === 0)
     return undefined;
-  const data = ready(node.data);
+  const data = node.data;
   const { width } = layout;
   const type = width === 8 ? types.int64 : types.int32;
   const [start, end] = [0, rows].map((row) => readIntegers(data.buffers[0], width, data.offset + row, 1)[0]);

@@ -7,7 +7,15 @@ import { BroadheadError } from "../../errors.js";
 import { mapValues, visit } from "../../primitives/map.js";
 import { copyBytes } from "../../primitives/map-bytes.js";
 import { atRows } from "../../primitives/rows/lower.js";
-import { apply, column, parameter, position, type RowExpr, staged, table } from "../../primitives/rows/row-expr.js";
+import {
+  apply,
+  column,
+  materialised,
+  parameter,
+  position,
+  type RowExpr,
+  table,
+} from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
@@ -41,7 +49,7 @@ function split(value: RowExpr, finder: RowExpr, { maxSplits, reverse }: OptionsO
     ];
     return apply({ name: "op_split_text", shader, guarded: true }, operands, types.uint32);
   };
-  return staged(type, (length) => {
+  return materialised(type, (length) => {
     const none = parameter(0, types.int32);
     const counts = mapValues(pass(undefined, none, none), { length });
     const { offsets, total } = scan(counts, types.int32);

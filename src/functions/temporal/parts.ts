@@ -3,8 +3,8 @@
 import { arrayData } from "../../arrow/data.js";
 import { type DataType, structOf, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
-import { parameter, type RowExpr, staged } from "../../primitives/rows/row-expr.js";
+import { evaluate } from "../../primitives/evaluate.js";
+import { materialised, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { option, optionsClass } from "../options.js";
 import { alike, type Signature } from "../type-class.js";
@@ -44,7 +44,7 @@ const timePart =
 function struct(members: Readonly<Record<string, Part>>): Part {
   const type = structOf(Object.fromEntries(Object.keys(members).map((name) => [name, types.int64])));
   return (clock) =>
-    staged(type, (rows) => {
+    materialised(type, (rows) => {
       const children = Object.values(members).map((member) => evaluate(member(clock), rows));
       return arrayData(type, rows, [], children[0].validity, children);
     });

@@ -1,8 +1,9 @@
 import type { ArrayData } from "../../arrow/data.js";
 import { type DataType, isFloating, isInteger, typeName, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { Partition } from "../../primitives/hash/partition.js";
-import { evaluate, mapValues, visit } from "../../primitives/map.js";
+import { mapValues, visit } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { nullsOf } from "../../primitives/rows/accessors.js";
 import { converted, isValid, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";

@@ -3,8 +3,8 @@
 import { isScalar, oneChunk, type ScalarData } from "../../arrow/data.js";
 import { type DataType, isDecimal, types } from "../../arrow/type.js";
 import { narrowed } from "../../primitives/columns/narrow.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { Partition } from "../../primitives/hash/partition.js";
-import { evaluate } from "../../primitives/map.js";
 import { column, type RowExpr, retype, scalar } from "../../primitives/rows/row-expr.js";
 import { type Declaration, type VectorFunction, vectorFunction } from "../declaration.js";
 import { literalScalar, matched } from "../dispatch.js";

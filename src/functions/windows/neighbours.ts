@@ -1,8 +1,8 @@
 // Functions that take each row's result from another row.
 
 import { type DecimalType, isDecimal, types } from "../../arrow/type.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { evaluate } from "../../primitives/map.js";
 import { isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { stepped } from "../../primitives/rows/positions.js";
 import { column, lookup, placeholder, position, type RowExpr, retype } from "../../primitives/rows/row-expr.js";

@@ -1,7 +1,7 @@
 import { arrayData, MAX_ROWS } from "../../arrow/data.js";
 import { type DataType, types } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { evaluate } from "../../primitives/map.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { apply, column, parameter } from "../../primitives/rows/row-expr.js";
 import { rolled } from "../../primitives/running.js";

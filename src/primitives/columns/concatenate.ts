@@ -17,8 +17,15 @@ import {
 import { integerHolding, offsetsHolding, withChildren, withStorage } from "../../arrow/widen.js";
 import type { DataBuffer } from "../../device/buffer.js";
 import { nullsOf } from "../rows/accessors.js";
-import { JoinedSlots, joinBits, joinBytes, joinSlots, longs, startsOf } from "./join-buffers.js";
-import { unifyDictionaries } from "./unify-dictionaries.js";
+import {
+  ConcatenatedSlots,
+  concatenateBits,
+  concatenateBytes,
+  concatenateSlots,
+  longs,
+  startsOf,
+} from "./concatenate-buffers.js";
+import { distinctDictionaries, type Unified, withoutRepeats } from "./unify-dictionaries.js";
 import { validate } from "./validate.js";
 
 type Chunks = readonly ArrayData[];
@@ -29,13 +36,13 @@ type Parts = Partial<Pick<ArrayData, "type" | "buffers" | "children" | "dictiona
 const lengthsOf = (chunks: Chunks): number[] => chunks.map(({ length }) => length);
 const offsetType = (type: DataType): DataType => integerType(widthOf(type), true);
 
-function joinChild(type: DataType, chunks: Chunks, child: number, extents: readonly Extent[]): ArrayData {
+function concatenateChild(type: DataType, chunks: Chunks, child: number, extents: readonly Extent[]): ArrayData {
   const slices = chunks.map(({ children }, i) => sliceArray(children[child], ...extents[i]));
   return concatenate(childFields(type)[child].type, slices);
 }
 
 /** Strings, binaries, lists and maps. */
-function joinWithOffsets(type: DataType, chunks: Chunks): Parts {
+function concatenateWithOffsets(type: DataType, chunks: Chunks): Parts {
   const width = widthOf(type);
   const extents = chunks.map(({ buffers, offset, length }): Extent => {
     const [first, end] = [offset, offset + length].map((row) => readIntegers(buffers[0], width, row, 1)[0]);
@@ -45,17 +52,20 @@ function joinWithOffsets(type: DataType, chunks: Chunks): Parts {
   const wide = offsetsHolding(type, starts[chunks.length]);
   // A chunk's last offset is the next one's first.
   const counts = chunks.map(({ length }, i) => length + Number(i === chunks.length - 1));
-  const raw = joinBytes(chunks.map(({ buffers, offset }, i) => [buffers[0], offset * width, counts[i] * width]));
-  const offsets = new JoinedSlots(raw, offsetType(type), counts).rebase("rebase_all", offsetType(wide), {
+  const raw = concatenateBytes(chunks.map(({ buffers, offset }, i) => [buffers[0], offset * width, counts[i] * width]));
+  const offsets = new ConcatenatedSlots(raw, offsetType(type), counts).rebase("rebase_all", offsetType(wide), {
     adds: longs(extents.map(([first], i) => starts[i] - first)),
     limits: longs(starts.slice(1)),
   });
   if (layoutOf(type).kind === "list")
-    return { type: wide, buffers: [offsets], children: [joinChild(type, chunks, 0, extents)] };
-  return { type: wide, buffers: [offsets, joinBytes(chunks.map(({ buffers }, i) => [buffers[1], ...extents[i]]))] };
+    return { type: wide, buffers: [offsets], children: [concatenateChild(type, chunks, 0, extents)] };
+  return {
+    type: wide,
+    buffers: [offsets, concatenateBytes(chunks.map(({ buffers }, i) => [buffers[1], ...extents[i]]))],
+  };
 }
 
-function joinViews(chunks: Chunks): Parts {
+function concatenateViews(chunks: Chunks): Parts {
   const heaps: DataBuffer[] = [];
   const places = new Map<DataBuffer, number>();
   const adds = chunks.map(({ buffers }) => {
@@ -67,18 +77,18 @@ function joinViews(chunks: Chunks): Parts {
     for (const heap of own) heaps.push(heap);
     return heaps.length - own.length;
   });
-  const views = new JoinedSlots(joinSlots(chunks, 0, 16), types.int32, lengthsOf(chunks));
+  const views = new ConcatenatedSlots(concatenateSlots(chunks, 0, 16), types.int32, lengthsOf(chunks));
   if (adds.some(Boolean)) views.rebase("rebase_views", types.int32, { adds: longs(adds) });
   return { buffers: [views.buffer, ...heaps] };
 }
 
-/** Only the part of each child that its chunk uses is joined: a slice has its whole array's. */
-function joinListViews(type: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
-  const [offsets, sizes] = [0, 1].map((buffer) => joinSlots(chunks, buffer, widthOf(type)));
-  const slots = (buffer: DataBuffer): JoinedSlots =>
-    new JoinedSlots(buffer, offsetType(type), lengthsOf(chunks), { sizes, validity });
+/** Only the part of each child that its chunk uses is concatenated: a slice has its whole array's. */
+function concatenateListViews(type: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
+  const [offsets, sizes] = [0, 1].map((buffer) => concatenateSlots(chunks, buffer, widthOf(type)));
+  const slots = (buffer: DataBuffer): ConcatenatedSlots =>
+    new ConcatenatedSlots(buffer, offsetType(type), lengthsOf(chunks), { sizes, validity });
   const extents = slots(offsets).extents(chunks.length);
-  const child = joinChild(type, chunks, 0, extents);
+  const child = concatenateChild(type, chunks, 0, extents);
   const starts = startsOf(extents.map(([, count]) => count));
   const wide = offsetsHolding(type, child.length);
   const moved = (buffer: DataBuffer, adds: number[]): DataBuffer =>
@@ -96,10 +106,10 @@ function joinListViews(type: DataType, chunks: Chunks, validity?: DataBuffer): P
   return { type: wide, buffers, children: [child] };
 }
 
-function joinDenseUnions(type: UnionType, chunks: Chunks): Parts {
-  const codes = joinSlots(chunks, 0, 1);
+function concatenateDenseUnions(type: UnionType, chunks: Chunks): Parts {
+  const codes = concatenateSlots(chunks, 0, 1);
   const fan = Math.max(...type.codes) + 1;
-  const offsets = new JoinedSlots(joinSlots(chunks, 1, 4), types.int32, lengthsOf(chunks), { codes, fan });
+  const offsets = new ConcatenatedSlots(concatenateSlots(chunks, 1, 4), types.int32, lengthsOf(chunks), { codes, fan });
   const extents = offsets.extents(chunks.length * fan);
   const adds = extents.map(() => 0);
   const children = type.codes.map((code, child) => {
@@ -107,18 +117,18 @@ function joinDenseUnions(type: UnionType, chunks: Chunks): Parts {
     const starts = startsOf(own.map(([, count]) => count));
     offsetsHolding(type, starts[chunks.length]);
     for (const [i, [first]] of own.entries()) adds[i * fan + code] = starts[i] - first;
-    return joinChild(type, chunks, child, own);
+    return concatenateChild(type, chunks, child, own);
   });
   return { buffers: [codes, offsets.rebase("rebase_used", types.int32, { adds: longs(adds) })], children };
 }
 
-function joinRuns(type: DataType, chunks: Chunks): Parts {
+function concatenateRuns(type: DataType, chunks: Chunks): Parts {
   const extents = chunks.map(runsOf);
   const starts = startsOf(lengthsOf(chunks));
   const narrow = childFields(type)[0].type;
   const wide = integerHolding(narrow, starts[chunks.length]);
   const parts = chunks.map(({ children }, i) => sliceArray(children[0], ...extents[i]));
-  const ends = new JoinedSlots(joinSlots(parts, 0, widthOf(narrow)), narrow, lengthsOf(parts)).rebase(
+  const ends = new ConcatenatedSlots(concatenateSlots(parts, 0, widthOf(narrow)), narrow, lengthsOf(parts)).rebase(
     "rebase_all",
     wide,
     {
@@ -126,24 +136,23 @@ function joinRuns(type: DataType, chunks: Chunks): Parts {
       limits: longs(starts.slice(1)),
     },
   );
-  const values = joinChild(type, chunks, 1, extents);
+  const values = concatenateChild(type, chunks, 1, extents);
   return {
     children: [{ type: wide, length: values.length, offset: 0, nullCount: 0, buffers: [ends], children: [] }, values],
   };
 }
 
-function joinDictionaries(logical: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
+function concatenateDictionaries(logical: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
   const type = storageOf(logical) as DictionaryType;
-  const raw = joinSlots(chunks, 0, widthOf(type));
-  const { dictionary, starts, renumbered } = unifyDictionaries(
-    type.value,
-    chunks.map((chunk) => chunk.dictionary as ArrayData),
-  );
+  const raw = concatenateSlots(chunks, 0, widthOf(type));
+  const { distinct, starts } = distinctDictionaries(chunks.map((chunk) => chunk.dictionary as ArrayData));
+  const all = concatenate(type.value, distinct);
+  const { dictionary, renumbered }: Unified = distinct.length > 1 ? withoutRepeats(all) : { dictionary: all };
   const index = integerHolding(type.index, dictionary.length - 1);
   const isSame = index === type.index && dictionary.type === type.value;
   const wide = isSame ? logical : withStorage(logical, { ...type, index, value: dictionary.type });
   if (isSame && !renumbered && !starts.some(Boolean)) return { buffers: [raw], dictionary };
-  const indices = new JoinedSlots(raw, type.index, lengthsOf(chunks), { validity });
+  const indices = new ConcatenatedSlots(raw, type.index, lengthsOf(chunks), { validity });
   return {
     type: wide,
     buffers: [indices.rebase("rebase_used", index, { adds: longs(starts), renumbered })],
@@ -151,38 +160,38 @@ function joinDictionaries(logical: DataType, chunks: Chunks, validity?: DataBuff
   };
 }
 
-function joinParts(type: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
+function concatenateParts(type: DataType, chunks: Chunks, validity?: DataBuffer): Parts {
   const layout = layoutOf(type);
   const alongside = (stride: number): ArrayData[] => {
     const extents = chunks.map(({ offset, length }): Extent => [offset * stride, length * stride]);
-    return childFields(type).map((_, child) => joinChild(type, chunks, child, extents));
+    return childFields(type).map((_, child) => concatenateChild(type, chunks, child, extents));
   };
   switch (layout.kind) {
     case "null":
       return {};
     case "bits":
-      return { buffers: [joinBits(chunks, ({ buffers }) => buffers[0]) as DataBuffer] };
+      return { buffers: [concatenateBits(chunks, ({ buffers }) => buffers[0]) as DataBuffer] };
     case "fixed":
-      return { buffers: [joinSlots(chunks, 0, layout.width)] };
+      return { buffers: [concatenateSlots(chunks, 0, layout.width)] };
     case "bytes":
     case "list":
-      return joinWithOffsets(type, chunks);
+      return concatenateWithOffsets(type, chunks);
     case "views":
-      return joinViews(chunks);
+      return concatenateViews(chunks);
     case "list_view":
-      return joinListViews(type, chunks, validity);
+      return concatenateListViews(type, chunks, validity);
     case "fixed_list":
       return { children: alongside(layout.size) };
     case "struct":
       return { children: alongside(1) };
     case "sparse_union":
-      return { buffers: [joinSlots(chunks, 0, 1)], children: alongside(1) };
+      return { buffers: [concatenateSlots(chunks, 0, 1)], children: alongside(1) };
     case "dense_union":
-      return joinDenseUnions(storageOf(type) as UnionType, chunks);
+      return concatenateDenseUnions(storageOf(type) as UnionType, chunks);
     case "dictionary":
-      return joinDictionaries(type, chunks, validity);
+      return concatenateDictionaries(type, chunks, validity);
     case "run_end":
-      return joinRuns(type, chunks);
+      return concatenateRuns(type, chunks);
   }
 }
 
@@ -195,9 +204,9 @@ export function concatenate(type: DataType, arrays: readonly ArrayData[]): Array
   const chunks = arrays.filter((array) => array.length > 0);
   if (chunks.length <= 1) return retyped(chunks[0] ?? arrays[0] ?? fromValues([], type), type);
   const length = startsOf(lengthsOf(chunks))[chunks.length];
-  checkRows(length, "The joined column");
-  const validity = joinBits(chunks, nullsOf);
-  const { type: own = type, buffers = [], children = [], dictionary } = joinParts(type, chunks, validity);
+  checkRows(length, "The concatenated column");
+  const validity = concatenateBits(chunks, nullsOf);
+  const { type: own = type, buffers = [], children = [], dictionary } = concatenateParts(type, chunks, validity);
   const nulls = chunks.reduce((sum, chunk) => sum + (chunk.nullCount ?? (chunk.validity ? Number.NaN : 0)), 0);
   const nullCount = validity && !Number.isNaN(nulls) ? nulls : undefined;
   return { type: withChildren(own, children), length, offset: 0, validity, nullCount, buffers, children, dictionary };

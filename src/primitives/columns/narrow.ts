@@ -23,7 +23,7 @@ export function narrowed(data: ArrayData, declared: DataType): ArrayData {
   return { ...data, type: withChildren(declared, children), buffers, children };
 }
 
-/** Rows picked from chunks that needed large offsets to be joined, given their own type back wherever they fit it. */
+/** Rows picked from chunks that needed large offsets to be concatenated, given their own type back wherever they fit it. */
 export function narrowedColumn(data: ChunkedData, declared: DataType): ChunkedData {
   return data.chunks.length !== 1 || sameType(data.type, declared)
     ? data

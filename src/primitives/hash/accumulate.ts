@@ -22,7 +22,7 @@ const HIGHEST_EXPONENT = 2046;
 const FREE_CELLS = 2 ** 20;
 
 /** What `accumulate` needs of a grouping. */
-export type GroupIds = Pick<Grouping, "count" | "ids" | "places">;
+export type GroupIds = Pick<Grouping, "count" | "ids" | "perfectHash">;
 
 const isFloatSum = ({ op, value }: Fold): boolean => op === "add" && value.type.id === "float64";
 const isExtreme = ({ op }: Fold): boolean => op === "min" || op === "max";
@@ -103,8 +103,8 @@ function sumInSlabs(value: RowExpr, window: Window, { count, ids }: GroupIds, ro
 /** For each fold, an expression over the groups. There is no grouped `multiply`, whose result depends on row order. */
 export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Rows): RowExpr[] {
   if (folds.some(({ op }) => op === "multiply")) throw new Error("Products cannot be accumulated by group.");
-  const places = folds.length > 0 ? grouping.places?.() : undefined;
-  if (places) return accumulate(folds, places, rows).map((total) => atRows(total, places.count, places.ofGroup));
+  const slots = folds.length > 0 ? grouping.perfectHash?.() : undefined;
+  if (slots) return accumulate(folds, slots, rows).map((total) => atRows(total, slots.count, slots.ofGroup));
   const totals = new Map<Fold, RowExpr>();
   const parts: { fold: Fold; term: RowExpr; total(cells: DataBuffer, layout: Layout): RowExpr }[] = [];
   const room = Math.max(FREE_CELLS, 2 * rows.length, 4 * grouping.count);

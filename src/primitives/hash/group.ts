@@ -1,162 +1,19 @@
-// Turns keys into dense group numbers, in order of first appearance, without a sort. Each row first gets a slot: its
-// place in the keys' range if that is narrow, or else its place in a hash table. Marking the slots' first rows in a
-// bitmap then ranks them.
+// Grouping by keys of any type, which are first reduced to plain ones.
 
-import { type ArrayData, arrayData, checkRows, MAX_ROWS } from "../../arrow/data.js";
-import { bitmapBytes } from "../../arrow/layout.js";
-import { types } from "../../arrow/type.js";
-import { DataBuffer } from "../../device/buffer.js";
-import { currentDevice } from "../../device/current.js";
-import { Shader } from "../../device/shader.js";
-import { once } from "../../once.js";
-import { Selection } from "../compact.js";
-import { FEW_ROWS } from "../grid.js";
-import { evaluate, mapValues } from "../map.js";
-import { raiseFaults } from "../rows/faults.js";
+import { type ArrayData, checkRows } from "../../arrow/data.js";
+import { evaluate } from "../evaluate.js";
 import { atRows } from "../rows/lower.js";
-import { apply, column, position, type RowExpr, table, word } from "../rows/row-expr.js";
-import { RowProgram, type Rows } from "../rows/row-program.js";
-import { scan } from "../scan.js";
-import { keysOf } from "./keys.js";
-import { shortKeys } from "./long-keys.js";
-import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots, together } from "./slots.js";
+import { column, type RowExpr } from "../rows/row-expr.js";
+import type { Rows } from "../rows/row-program.js";
+import { type Grouping, groupPlain } from "./group-plain.js";
+import { shortKeysOf } from "./keys.js";
 
-export interface Grouping {
-  readonly count: number;
-  /** Each kept row's group, as uint32. It is computed when it is first read. */
-  readonly ids: RowExpr;
-  /** Each group's first row, as uint32. Likewise. */
-  readonly firstRows: ArrayData;
-  /** Another numbering, if totals are sooner found in that. */
-  readonly places?: () => Places | undefined;
-}
-
-/** The places of the keys in their range. Unlike a row's group, its place takes no lookup. */
-export interface Places {
-  readonly count: number;
-  /** Each kept row's place, and each group's, as uint32. */
-  readonly ids: RowExpr;
-  readonly ofGroup: RowExpr;
-}
-
-/** Below this, a pass saved is worth less than a kernel that has been compiled already. */
-export const MANY_ROWS = 2 ** 18;
-
-const shader = "keys/slots";
-
-function groupingOf(firsts: Selection, makeIds: () => RowExpr): Grouping {
-  const ids = once(makeIds);
-  return {
-    count: firsts.count,
-    get ids(): RowExpr {
-      return ids();
-    },
-    get firstRows(): ArrayData {
-      return firsts.indices();
-    },
-  };
-}
-
-function entryOf({ entries, count }: Slots, slot: RowExpr, mask: number): RowExpr {
-  const args = [table("uint", () => entries), slot, word(count), word(mask)];
-  return apply({ name: "op_slot_entry", shader }, args, types.uint32);
-}
-
-/** Replaces each slot's first row, which is one of the first `length`, by its group. */
-function numberSlots(slots: Slots, ofRow: RowExpr, rows: Rows, length = rows.length): Grouping {
-  const args = { entries: slots.entries, row_mask: slots.rowMask };
-  const marks = DataBuffer.filled(bitmapBytes(length), 0);
-  const kernels = new Shader("common/number_slots");
-  kernels.run("mark", slots.count, { ...args, marks });
-  const firsts = new Selection(marks, length);
-  return groupingOf(firsts, () => {
-    kernels.run("number", slots.count, { ...args, mask: marks, starts: firsts.starts });
-    const ids = entryOf(slots, ofRow, MAX_ROWS);
-    return rows.length < MANY_ROWS ? column(mapValues(ids, rows)) : ids;
-  });
-}
-
-/** For a table about as long as the rows: each row reads its slot once, and needs no atomic to mark itself. */
-function numberRows(slots: Slots, ofRow: RowExpr, rows: Rows): Grouping {
-  const { length } = rows;
-  const firstOfRow = mapValues(entryOf(slots, ofRow, slots.rowMask), rows);
-  slots.entries.discard();
-  const first = column(firstOfRow);
-  const isFirst = apply({ name: "op_is_own_row", shader }, [first, position], types.bool);
-  const marks = mapValues(isFirst, { length }).buffers[0];
-  const firsts = new Selection(marks, length);
-  return groupingOf(firsts, () => {
-    if (firsts.count === length) return column(firstOfRow);
-    const words = arrayData(types.uint32, marks.size / 4, [marks]);
-    const counts = mapValues(apply({ name: "op_bit_count", shader }, [column(words)], types.uint32), words);
-    const ranks = scan(counts, types.uint32).offsets.buffers[0];
-    const args = [first, position, table("uint", () => marks), table("uint", () => ranks)];
-    const ids = mapValues(apply({ name: "op_group_of", shader }, args, types.uint32), { length });
-    firstOfRow.buffers[0].discard();
-    return column(ids);
-  });
-}
-
-const isLong = (slots: Slots, { length }: Rows): boolean => length >= MANY_ROWS && slots.count > length / 4;
-
-function groupInRange(range: KeyRange, rows: Rows): Grouping {
-  // Keys that fill their range have usually all appeared by here, and then the rest of the rows can change nothing.
-  const start = 20 * range.count + 4096;
-  if (start < rows.length / 4) {
-    const early = numberSlots(rangeSlots(range, rows, start), range.ofRow, rows, start);
-    if (early.count === range.count) return early;
-  }
-  const slots = rangeSlots(range, rows);
-  return (isLong(slots, rows) ? numberRows : numberSlots)(slots, range.ofRow, rows);
-}
-
-/** Fewer groups than this lie largely in threadgroup memory, and their lookups in the nearest cache. */
-const FEWEST_PLACES = 2 ** 14;
-
-/** Each CPU thread has a copy of this many groups, so the heavy ones need not come first. */
-const MOST_CPU_PLACES = 2 ** 17;
-
-function withPlaces(grouping: Grouping, range: KeyRange, rows: Rows): Grouping {
-  const { count } = grouping;
-  const onGpu = currentDevice().form === "gpu";
-  const suits = onGpu ? count >= FEWEST_PLACES : range.count <= MOST_CPU_PLACES;
-  if (!suits || rows.length < MANY_ROWS || count < range.count / 2) return grouping;
-  const places = once((): Places | undefined => {
-    if (onGpu && !isSpread(range, rows)) return undefined;
-    const ofGroup = mapValues(atRows(range.ofRow, rows.length, column(grouping.firstRows)), { length: count });
-    return { count: range.count, ids: range.ofRow, ofGroup: column(ofGroup) };
-  });
-  return Object.assign(grouping, { places });
-}
-
-function groupFew(keys: readonly RowExpr[], rows: Rows): Grouping {
-  const { length } = rows;
-  const program = new RowProgram(rows, [together(keys)]);
-  const [ids, firsts, groups] = [length, length, 1].map((words) => DataBuffer.allocate(words * 4));
-  const args = { ids, first_rows: firsts, groups, rows: length };
-  new Shader("cpu/group_few", { constants: { FEW_ROWS } }, program).run("group_few", 1, args);
-  raiseFaults(program);
-  const count = groups.view().getUint32(0, true);
-  const firstRows = arrayData(types.uint32, count, [firsts]);
-  return { count, ids: column(arrayData(types.uint32, length, [ids])), firstRows };
-}
+export type { Grouping };
 
 /** Rows are in one group when all their keys are equal or null alike. There must be at least one key, of any type. */
-export function group(keyColumns: readonly RowExpr[], { length, keep }: Rows): Grouping {
-  // Without a `limit`, which would leave some rows unwritten.
-  const rows = { length, keep };
-  checkRows(length, "A column");
-  const keys = keyColumns.flatMap((key) => keysOf(key, length)).flatMap((key) => shortKeys(key, length));
-  if (length <= FEW_ROWS && currentDevice().form === "cpu") return groupFew(keys, rows);
-  const range = rangeOf(keys, rows, Math.max(4096, 2 * length));
-  if (range) return withPlaces(groupInRange(range, rows), range, rows);
-  const slotOfRow = DataBuffer.allocate(length * 4);
-  const slots = hashSlots(keys, rows, slotOfRow);
-  const ofRow = column(arrayData(types.uint32, length, [slotOfRow]));
-  if (!isLong(slots, rows)) return numberSlots(slots, ofRow, rows);
-  const grouping = numberRows(slots, ofRow, rows);
-  slotOfRow.discard();
-  return grouping;
+export function group(keys: readonly RowExpr[], rows: Rows): Grouping {
+  checkRows(rows.length, "A column");
+  return groupPlain(shortKeysOf(keys, rows.length), rows);
 }
 
 /** A column with each group's first value of an expression over `rows` rows. */

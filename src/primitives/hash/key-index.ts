@@ -4,7 +4,7 @@ import type { ArrayData } from "../../arrow/data.js";
 import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { at } from "../../device/arguments.js";
-import { evaluate } from "../map.js";
+import { evaluate } from "../evaluate.js";
 import { copyBytes } from "../map-bytes.js";
 import { isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
@@ -16,7 +16,7 @@ import { hashSlots, rangeOf, rangeSlots, type Slots, takenSlots } from "./slots.
 const CACHED_RANGE = 2 ** 20;
 
 export interface KeyIndex {
-  /** The first row that has this key, as uint32, or null. The key has the indexed one's shader type. */
+  /** The first row that has this key, as uint32, or null. The key has the build side's shader type. */
   find(key: RowExpr): RowExpr;
   /** Counts the distinct keys. */
   distinct(): number;
@@ -43,7 +43,7 @@ function indexOver(slots: Slots, name: string, more: readonly RowExpr[]): KeyInd
 
 /** An index of the valid values of one of `keysOf`'s keys, which about `probes` values will be looked up in. */
 export function indexKeys(key: RowExpr, length: number, probes: number): KeyIndex {
-  const validIn = (value: RowExpr): Rows => ({ length, keep: [isValid(value)] });
+  const validIn = (value: RowExpr): Rows => ({ length, predicates: [isValid(value)] });
   const range = rangeOf([key], validIn(key), Math.max(4096, 8 * length, Math.min(probes, CACHED_RANGE)));
   if (range) return indexOver(rangeSlots(range, validIn(key)), "op_find_in_range", [parameter(range.lowest)]);
   const [data, pointers] = stored(key, length);

@@ -1,30 +1,53 @@
 // Values of any type as keys: expressions of plain values that are all equal exactly where the values are.
 
-import { type ArrayData, arrayData, sliceArray } from "../../arrow/data.js";
+import { type ArrayData, arrayData, checkRows, sliceArray } from "../../arrow/data.js";
 import { layoutOf } from "../../arrow/layout.js";
 import { type DataType, storageOf, types, type UnionType } from "../../arrow/type.js";
-import { ready } from "../columns/ready.js";
-import { checkListKeys } from "../columns/value-sizes.js";
-import { evaluate } from "../map.js";
+import { scoped } from "../../device/buffer.js";
+import { BroadheadError } from "../../errors.js";
+import { checked, MOST_VALUE_BYTES } from "../columns/checked.js";
+import { evaluate } from "../evaluate.js";
+import { reduceToHost } from "../reduce.js";
 import { nullsOf } from "../rows/accessors.js";
 import { converted, isValid, nullUnless } from "../rows/basic-ops.js";
 import { lower } from "../rows/lower.js";
 import { apply, column, decoded, lookup, parameter, position, type RowExpr, retype, table } from "../rows/row-expr.js";
-import { group } from "./group.js";
+import { type Grouping, groupPlain } from "./group-plain.js";
+import { shortKeys } from "./long-keys.js";
 
 const shader = "keys/keys";
+/** As a key, a list is a string with four bytes for each item. */
+const MOST_KEY_ITEMS = Math.floor(MOST_VALUE_BYTES / 4);
+
+function checkListKeys(lists: ArrayData): void {
+  if (lists.children[0].length <= MOST_KEY_ITEMS) return;
+  const value = apply(
+    { name: "op_list_size", shader: "core/lists", templates: ["long"] },
+    [column(lists)],
+    types.int64,
+  );
+  const [longest] = scoped(() => reduceToHost([{ op: "max", value }], { length: lists.length }));
+  if (longest <= MOST_KEY_ITEMS) return;
+  const message = `A list that is used as a key has ${longest} items, but the limit is ${MOST_KEY_ITEMS}.`;
+  throw new BroadheadError("capacity", message);
+}
+
+function groupValues(data: ArrayData): Grouping {
+  checkRows(data.length, "A column");
+  return groupPlain(shortKeysOf([column(data)], data.length), { length: data.length });
+}
 
 /** A uint32 for each row, which is the same for equal values. Under a null, which it keeps, that holds too. */
-function numbered(data: ArrayData, { ids } = group([column(data)], { length: data.length })): ArrayData {
+function numbered(data: ArrayData, { ids } = groupValues(data)): ArrayData {
   return evaluate(nullUnless(ids, isValid(decoded(column(data)))), data.length);
 }
 
 /** The codes, or where the dictionary repeats a value or has a null, one code for each value and null for null. */
 function dictionaryKeys(expr: RowExpr, rows: number): RowExpr[] {
   const codes = lower(expr, rows);
-  const values = ready("data" in codes ? ready(codes.data).dictionary : undefined);
+  const values = checked("data" in codes ? codes.data.dictionary : undefined);
   if (values.length > rows) return keysOf(decoded(codes), rows);
-  const distinct = group([column(values)], { length: values.length });
+  const distinct = groupValues(values);
   const mayBeNull = nullsOf(values) || values.type.id === "null" || decoded(column(values)).kind === "decode";
   if (distinct.count === values.length && !mayBeNull) return [converted(codes, types.int64)];
   return [lookup(numbered(values, distinct), codes)];
@@ -75,4 +98,9 @@ export function keysOf(given: RowExpr, rows: number): RowExpr[] {
   }
   if (type.id === "float16") return [apply({ name: "op_float16_key", shader }, [given], types.uint16)];
   return isPlainKey(type) ? [given] : nestedKeys(evaluate(given, rows));
+}
+
+/** Keys of any types as the hash table takes them: plain, and on a GPU without long strings. */
+export function shortKeysOf(keys: readonly RowExpr[], rows: number): RowExpr[] {
+  return keys.flatMap((key) => keysOf(key, rows)).flatMap((key) => shortKeys(key, rows));
 }

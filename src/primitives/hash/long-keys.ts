@@ -3,14 +3,14 @@
 
 import { types } from "../../arrow/type.js";
 import { currentDevice } from "../../device/current.js";
-import { ready } from "../columns/ready.js";
-import { evaluate, mapValues } from "../map.js";
+import { evaluate } from "../evaluate.js";
+import { mapValues } from "../map.js";
 import { reduceToHost } from "../reduce.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { atRows, lower } from "../rows/lower.js";
 import { apply, canFail, column, contains, position, type RowExpr, table, word } from "../rows/row-expr.js";
 import { scan } from "../scan.js";
-import { group } from "./group.js";
+import { groupPlain } from "./group-plain.js";
 
 const shader = "keys/pieces";
 const LONGEST_KEY = 4096;
@@ -24,8 +24,7 @@ const sizeOf = (key: RowExpr): RowExpr => apply({ name: "op_key_size", shader, n
 export function hasLongKeys(key: RowExpr, length: number): boolean {
   if (currentDevice().form !== "gpu" || ctypeOf(key.type) !== "Bytes" || contains(key, canFail)) return false;
   const node = lower(key, length);
-  if ("data" in node && ready(node.data).buffers.reduce((bytes, { size }) => bytes + size, 0) < FEWEST_BYTES)
-    return false;
+  if ("data" in node && node.data.buffers.reduce((bytes, { size }) => bytes + size, 0) < FEWEST_BYTES) return false;
   return reduceToHost([{ op: "max", value: sizeOf(node) }], { length })[0] > LONGEST_KEY;
 }
 
@@ -44,7 +43,7 @@ export function shortKeys(key: RowExpr, length: number): RowExpr[] {
   const find = { name: "op_row_of_piece", shader, heavy: true };
   const row = column(mapValues(apply(find, [starts, word(length), position], types.uint32), pieces));
   const cut = [atRows(key, length, row), starts, row, position, word(PIECE_BYTES)];
-  const ids = evaluate(group([apply({ name: "op_piece", shader }, cut, types.binary)], pieces).ids, pieces.length);
+  const ids = evaluate(groupPlain([apply({ name: "op_piece", shader }, cut, types.binary)], pieces).ids, pieces.length);
 
   const numbers = table("uint", () => ids.buffers[0]);
   const shortened = apply({ name: "op_shortened", shader }, [key, starts, position, numbers], types.binary);

@@ -60,11 +60,11 @@ export function rangeOf(keys: readonly RowExpr[], rows: Rows, most: number): Key
   let ofRow: RowExpr | undefined;
   for (const [n, key] of keys.entries()) {
     const [lowest, highest, allValid] = found.slice(3 * n);
-    const places = lowest > highest ? 1 : Number(highest - lowest) + (allValid ? 1 : 2);
-    count *= places;
+    const slots = lowest > highest ? 1 : Number(highest - lowest) + (allValid ? 1 : 2);
+    count *= slots;
     if (count > Math.min(most, 2 ** 31)) return undefined;
     const op = { name: ofRow ? "op_range_slot" : "op_first_range_slot", shader, nulls: "absorb" } as const;
-    ofRow = apply(op, [...(ofRow ? [ofRow] : []), key, parameter(lowest), word(places)], types.uint32);
+    ofRow = apply(op, [...(ofRow ? [ofRow] : []), key, parameter(lowest), word(slots)], types.uint32);
   }
   return ofRow && { count, ofRow, lowest: found[0] };
 }

@@ -62,7 +62,7 @@ function onGpu(reason: string): Route {
 
 /**
  * A pure function of the operation, the kind of data, its rows and where it is. An upload is not weighed: it is paid
- * once, and the column then stays on the card for all later work.
+ * once, and the column then stays on the GPU for all later work.
  */
 export function route(cost: Cost, inputs: readonly Datum[]): Route {
   if (pinned) return { device: pinned, reason: "pinned" };

@@ -32,6 +32,17 @@ export function nullsOf(data: ArrayData): DataBuffer | undefined {
   return data.nullCount === 0 ? undefined : data.validity;
 }
 
+/** Whether the first row of the data is valid. */
+export function firstIsValid(data: ArrayData): boolean {
+  const bitmap = nullsOf(data);
+  return data.type.id !== "null" && (!bitmap || firstBit(bitmap, data));
+}
+
+/** The first row's bit in one of the data's bitmaps. */
+export function firstBit(bitmap: DataBuffer, { offset }: ArrayData): boolean {
+  return ((bitmap.bytes(Math.floor(offset / 8), 1)[0] >> (offset % 8)) & 1) === 1;
+}
+
 export function accessorOf(data: ArrayData): Accessor {
   const layout = layoutOf(data.type);
   const width = "width" in layout ? layout.width : 0;

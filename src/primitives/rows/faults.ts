@@ -1,16 +1,8 @@
-import { toValues } from "../../arrow/values.js";
 import { BroadheadError } from "../../errors.js";
-import { evaluate } from "../map.js";
-import { atRows } from "./lower.js";
-import { parameter, type RowExpr } from "./row-expr.js";
 import type { RowProgram } from "./row-program.js";
+import { valueAt } from "./value-at.js";
 
 const NO_ROW = 0xffffffff;
-
-function valueAt(expr: RowExpr, rows: number, row: number): unknown {
-  if (expr.kind === "parameter") return expr.value;
-  return expr.ctype ? undefined : toValues(evaluate(atRows(expr, rows, parameter(row)), 1))[0];
-}
 
 /**
  * Waits for the kernels that ran the program, if any of its functions can fail, and throws for the first function that

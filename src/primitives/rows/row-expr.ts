@@ -1,7 +1,7 @@
 // Row expressions: what to compute for each row. Building one runs nothing. A primitive turns the whole tree into one
 // function in its kernel, which is how operations fuse.
 
-import { type ArrayData, type ChunkedData, oneChunk, retyped, type ScalarData, scalarOf } from "../../arrow/data.js";
+import { type ArrayData, type ChunkedData, retyped, type ScalarData, scalarOf } from "../../arrow/data.js";
 import { type DataType, types } from "../../arrow/type.js";
 import type { Place } from "../../device/arguments.js";
 import type { DataBuffer } from "../../device/buffer.js";
@@ -46,9 +46,15 @@ interface Node {
   readonly ctype?: string;
 }
 
+/** The chunked column that a node reads. The node has `data` as well if there is only one chunk. */
+interface Chunked {
+  readonly data: ChunkedData;
+  concatenate(): ArrayData;
+}
+
 export type RowExpr = Node &
   (
-    | { readonly kind: "column"; readonly data?: ArrayData | ChunkedData }
+    | { readonly kind: "column"; readonly data?: ArrayData; readonly chunked?: Chunked }
     | { readonly kind: "scalar"; readonly data: ArrayData }
     | { readonly kind: "parameter"; readonly value: number | bigint }
     | { readonly kind: "table"; readonly load: () => DataBuffer | Place | undefined }
@@ -56,13 +62,13 @@ export type RowExpr = Node &
     | { readonly kind: "lookup"; readonly data: ArrayData; readonly args: readonly [index: RowExpr] }
     | { readonly kind: "decode"; readonly args: readonly [encoded: RowExpr] }
     | { readonly kind: "apply"; readonly op: RowOp; readonly args: readonly RowExpr[] }
-    | { readonly kind: "staged"; readonly run: (rows: number) => ArrayData | ScalarData }
+    | { readonly kind: "materialised"; readonly run: (rows: number) => ArrayData | ScalarData }
   );
 
 export type Applied = Extract<RowExpr, { kind: "apply" }>;
 
-/** Row i of the data. */
-export function column(data: ArrayData | ChunkedData): RowExpr {
+/** Row i of the array. For a chunked column, see `sourceOf`. */
+export function column(data: ArrayData): RowExpr {
   return { kind: "column", type: data.type, data };
 }
 
@@ -74,10 +80,6 @@ export function placeholder(type: DataType): RowExpr {
 /** The one row of `data`, which may be null, in every row. */
 export function scalar(data: ArrayData): RowExpr {
   return { kind: "scalar", type: data.type, data };
-}
-
-export function sourceOf(datum: ArrayData | ChunkedData | ScalarData): RowExpr {
-  return "scalar" in datum ? scalar(datum.scalar) : column(datum);
 }
 
 /** A number that is never null, such as an option, of an integer, bool or float64 type. It is not in the source. */
@@ -116,9 +118,9 @@ export function apply(op: RowOp, args: readonly RowExpr[], type: DataType, ctype
  * A result that cannot be fused, because it needs kernels of its own or other rows. `run` is called at most once, before
  * the kernel that reads it. Tables apply their filters first, so it sees only the rows that are kept.
  */
-export function staged(type: DataType, run: (rows: number) => ArrayData | ScalarData): RowExpr {
+export function materialised(type: DataType, run: (rows: number) => ArrayData | ScalarData): RowExpr {
   let result: ArrayData | ScalarData | undefined;
-  return { kind: "staged", type, run: (rows) => (result ??= run(rows)) };
+  return { kind: "materialised", type, run: (rows) => (result ??= run(rows)) };
 }
 
 /** The same bits as another type with the same shader type and layout. */
@@ -126,15 +128,13 @@ export function retype(expr: RowExpr, type: DataType): RowExpr {
   if (expr.type === type) return expr;
   switch (expr.kind) {
     case "column":
-      if (!expr.data) return placeholder(type);
-      if (!("chunks" in expr.data)) return column(retyped(expr.data, type));
-      if (expr.data.chunks.length === 1) return column(oneChunk(retyped(expr.data.chunks[0], type)));
-      break;
+      if (expr.chunked && !expr.data) break;
+      return expr.data ? column(retyped(expr.data, type)) : placeholder(type);
     case "scalar":
     case "lookup":
       return { ...expr, type, data: retyped(expr.data, type) };
-    case "staged":
-      return staged(type, (rows) => {
+    case "materialised":
+      return materialised(type, (rows) => {
         const result = expr.run(rows);
         return "scalar" in result ? scalarOf(retyped(result.scalar, type)) : retyped(result, type);
       });
@@ -151,8 +151,8 @@ export function contains(expr: RowExpr, test: (node: RowExpr) => boolean, seen =
 
 export const canFail = (node: RowExpr): boolean => node.kind === "apply" && node.op.faults !== undefined;
 
-export function isStaged(expr: RowExpr): boolean {
-  return contains(expr, (node) => node.kind === "staged");
+export function isMaterialised(expr: RowExpr): boolean {
+  return contains(expr, (node) => node.kind === "materialised");
 }
 
 /** Whether two expressions are seen to compute the same. */

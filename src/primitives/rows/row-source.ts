@@ -16,9 +16,10 @@
 //   Value0, ..., OUTPUTS, EACH_OUTPUT(X)   the outputs' types and number, and X(0) X(1) ...
 
 import { isInteger } from "../../arrow/type.js";
+import type { DataBuffer } from "../../device/buffer.js";
 import type { GeneratedSource } from "../../device/module.js";
 import type { Applied } from "./row-expr.js";
-import type { RowProgram, Step } from "./row-program.js";
+import type { Step } from "./step.js";
 
 interface Parts {
   readonly members: string[];
@@ -159,7 +160,15 @@ function denseConditions(steps: readonly Step[]): string[] {
   return [`${steps.length <= MOST_DENSE_STEPS} && !DETOURS`, ...inputs];
 }
 
-export function rowSource({ steps, conditions, outputs, faults }: RowProgram): GeneratedSource {
+/** What the source of a flattened program depends on. */
+interface Program {
+  readonly steps: readonly Step[];
+  readonly conditions: readonly { readonly step: number; readonly after: number }[];
+  readonly outputs: readonly number[];
+  readonly faults?: DataBuffer;
+}
+
+export function rowSource({ steps, conditions, outputs, faults }: Program): GeneratedSource {
   const parts: Parts = { members: [], words: new Map([["detours", "1u"]]), lines: [] };
   steps.forEach((step, n) => {
     write(step, n, steps, parts);

@@ -16,9 +16,10 @@ import { scaled } from "../rows/positions.js";
 import { apply, column, parameter, position, type RowExpr } from "../rows/row-expr.js";
 import { RowProgram } from "../rows/row-program.js";
 import { radixSort } from "./radix-sort.js";
-import { sortStored } from "./sort.js";
-import { type SortKey, type StoredKey, storeKeys, wordKey } from "./sort-keys.js";
+import { type SortKey, storeKeys } from "./sort-keys.js";
+import { sortStored } from "./sort-stored.js";
 import { leadingWord, type Packed, WordPacker } from "./sort-words.js";
+import { type StoredKey, wordKey } from "./stored-keys.js";
 
 const shader = "keys/bins";
 /** As in rows/keys/bins.metal. */
@@ -106,7 +107,7 @@ const keysAt = (keys: readonly StoredKey[], rows: ArrayData): StoredKey[] =>
 
 function rowsWithin(word: RowExpr, low: bigint, high: bigint, length: number): ArrayData {
   const within = apply({ name: "op_word_within", shader }, [word, parameter(low), parameter(high)], types.bool);
-  return Selection.of({ length, keep: [within] }).indices();
+  return Selection.of({ length, predicates: [within] }).indices();
 }
 
 function selectFirst(keys: readonly StoredKey[], length: number, count: number): ArrayData {

@@ -1,4 +1,4 @@
-// Sort keys of every ordered type, as words and strings.
+// Reduces sort keys of every ordered type to columns of a few plain types.
 
 import { type ArrayData, retyped, sliceArray } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
@@ -14,13 +14,13 @@ import {
   types,
 } from "../../arrow/type.js";
 import { BroadheadError } from "../../errors.js";
-import { ready } from "../columns/ready.js";
-import { evaluate } from "../map.js";
+import { checked } from "../columns/checked.js";
+import { evaluate } from "../evaluate.js";
 import { reduceToHost } from "../reduce.js";
 import { converted, isValid, nullUnless } from "../rows/basic-ops.js";
-import { apply, column, decoded, lookup, parameter, position, type RowExpr } from "../rows/row-expr.js";
-import { denseRanks } from "./sort.js";
-import type { WordKey } from "./sort-words.js";
+import { apply, column, decoded, lookup, position, type RowExpr } from "../rows/row-expr.js";
+import { denseRanksOf, sortStored } from "./sort-stored.js";
+import type { StoredKey } from "./stored-keys.js";
 
 /** NaNs lie between the values and the nulls, whichever the direction. */
 export interface SortKey {
@@ -59,11 +59,6 @@ export function membersOf(data: ArrayData): RowExpr[] {
   });
 }
 
-/** A key as a column of int32, int64, float64, wide decimals or bytes. Few types mean few kernels. */
-export interface StoredKey extends Omit<SortKey, "value"> {
-  readonly data: ArrayData;
-}
-
 /** The values, except that a float16, which kernels see as its bits, becomes a float32 of the same order. */
 export function comparable(given: RowExpr): RowExpr {
   if (storageOf(given.type).id !== "float16") return given;
@@ -87,9 +82,9 @@ function storeKey({ value, ...direction }: SortKey, length: number): StoredKey[]
   if (type.id === "run_end_encoded") return through(decoded(stored));
   if (type.id === "dictionary") {
     // Ranking the dictionary once turns the column into small integers.
-    const values = ready(data.dictionary);
+    const values = checked(data.dictionary);
     if (values.length > length || !isBytes(values.type)) return through(decoded(stored));
-    const ranks = denseRanks([{ value: column(values) }], values.length);
+    const ranks = denseRanksOf(sortStored([{ data: values }], values.length));
     return through(converted(nullUnless(lookup(ranks, stored), isValid(decoded(stored))), types.int64));
   }
   if (isDecimal(type) && widthOf(type) > 8) {
@@ -104,37 +99,4 @@ function storeKey({ value, ...direction }: SortKey, length: number): StoredKey[]
 
 export function storeKeys(keys: readonly SortKey[], length: number): StoredKey[] {
   return keys.flatMap((key) => storeKey(key, length));
-}
-
-/** The exponents below all but the zeros, as float64 bits. Finding them takes a pass, which only a large sort repays. */
-export function gapOf({ data }: StoredKey): bigint {
-  if (data.type.id !== "float64" || data.length < 2 ** 17) return 0n;
-  const value = apply({ name: "op_magnitude_less_one", shader }, [column(data)], types.uint64);
-  const exponent = reduceToHost([{ op: "min", value }], { length: data.length })[0] >> 52n;
-  return exponent > 0n ? (exponent - 1n) << 52n : 0n;
-}
-
-export function wordKey({ data, descending, nullsFirst }: StoredKey, gap = 0n): WordKey {
-  const value = column(data);
-  const flip = parameter(descending ? -1n : 0n);
-  const classArgs = [value, parameter(nullsFirst ? 3 : 0)];
-  const words = [apply({ name: "op_order_class", shader, nulls: "absorb" }, classArgs, types.uint64)];
-  if (isBytes(data.type)) return { words, text: value, flip, nullsFirst };
-  const count = widthOf(data.type) / 8;
-  if (data.type.id === "float64") {
-    words.push(
-      apply({ name: "op_float_order_word", shader, nulls: "make" }, [value, flip, parameter(gap)], types.uint64),
-    );
-  } else if (count <= 1) words.push(apply({ name: "op_order_word", shader }, [value, flip], types.uint64));
-  for (let place = count - 1; count > 1 && place >= 0; place--) {
-    words.push(apply({ name: "op_wide_order_word", shader, templates: [place] }, [value, flip], types.uint64));
-  }
-  return { words, flip, nullsFirst };
-}
-
-/** The outputs of a program whose rows `compare_parts` can compare. */
-export function comparedParts(keys: readonly WordKey[]): RowExpr[] {
-  return keys.flatMap(({ words, text, flip }) =>
-    text ? [...words, apply({ name: "op_directed_text", shader }, [text, flip], types.null, "DirectedText")] : words,
-  );
 }

@@ -8,7 +8,7 @@ import { mapValues } from "../../../primitives/map.js";
 import { copyBytes } from "../../../primitives/map-bytes.js";
 import { converted } from "../../../primitives/rows/basic-ops.js";
 import { apply, column, parameter, type RowExpr } from "../../../primitives/rows/row-expr.js";
-import { stagedFrom } from "../operands.js";
+import { materialisedFrom } from "../operands.js";
 import { requireOfRows } from "./checks.js";
 import type { CastRules } from "./rules.js";
 import { validityFromStart } from "./validity.js";
@@ -29,7 +29,7 @@ export function castBytes(value: RowExpr, to: DataType, { caller, allowInvalidUt
   const from = value.type;
   const uneven = `${caller}: Failed casting from ${typeName(from)} to ${typeName(to)}: widths must match`;
   if (from.id === "fixed_size_binary" && to.id === from.id) throw new BroadheadError("invalid", `${uneven}.`);
-  return stagedFrom(value, to, (data) => {
+  return materialisedFrom(value, to, (data) => {
     if (isString(to) && !isString(from) && !allowInvalidUtf8) {
       requireOfRows("utf8", [column(data)], data.length, () => `${caller}: Invalid UTF8 payload`);
     }

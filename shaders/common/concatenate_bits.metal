@@ -1,4 +1,4 @@
-// Joins the bitmaps of chunks. A chunk without one gives ones.
+// Concatenates the bitmaps of chunks. A chunk without one gives ones.
 
 #include "rows/core/parts.metal"
 #include "rows/core/values.metal"
@@ -7,13 +7,13 @@ struct Args {
   device const Piece* bitmaps;
   device const long* shifts;
   device const long* starts;
-  device uint* joined;
+  device uint* concatenated;
   uint parts;
   uint block;
 };
 
 // Per `block` words of the result.
-PER_ITEM join_bits(constant Args& a, Index item) {
+PER_ITEM concatenate_bits(constant Args& a, Index item) {
   const ulong end = min((ulong(item) + 1) * a.block * 32, ulong(a.starts[a.parts]));
   uint part = 0;
   uint word = 0;
@@ -24,7 +24,7 @@ PER_ITEM join_bits(constant Args& a, Index item) {
     word |= (load_validity(a.bitmaps[part].data, position, count) & low_bits(count)) << row % 32;
     row += count;
     if (row % 32 != 0 && row != end) continue;
-    a.joined[(row - 1) / 32] = word;
+    a.concatenated[(row - 1) / 32] = word;
     word = 0;
   }
 }

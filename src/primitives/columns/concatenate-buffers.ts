@@ -1,4 +1,4 @@
-// The buffer-level steps of joining chunks.
+// The buffer-level steps of concatenating chunks.
 
 import type { ArrayData } from "../../arrow/data.js";
 import { bitmapBytes, widthOf } from "../../arrow/layout.js";
@@ -28,52 +28,54 @@ export const longs = (values: readonly number[]): DataBuffer => DataBuffer.of(Bi
 export const rowsPerBlock = (): number => (currentDevice().form === "gpu" ? 1 : 1024);
 
 /** Each piece goes straight to its place, so on a GPU the chunks never become resident themselves. */
-export function joinBytes(pieces: readonly Piece[]): DataBuffer {
+export function concatenateBytes(pieces: readonly Piece[]): DataBuffer {
   const starts = startsOf(pieces.map(([, , size]) => size));
-  const joined = DataBuffer.allocate(starts[pieces.length]);
+  const concatenated = DataBuffer.allocate(starts[pieces.length]);
   if (currentDevice().form === "gpu") {
-    for (const [i, [buffer, start, size]] of pieces.entries()) joined.copyFrom(starts[i], buffer, start, size);
-    return joined;
+    for (const [i, [buffer, start, size]] of pieces.entries()) concatenated.copyFrom(starts[i], buffer, start, size);
+    return concatenated;
   }
-  counters.bytesCopied += joined.size;
-  new Shader("cpu/join").run("join", Math.ceil(joined.size / BYTES_PER_TASK), {
+  counters.bytesCopied += concatenated.size;
+  new Shader("cpu/concatenate").run("concatenate", Math.ceil(concatenated.size / BYTES_PER_TASK), {
     pieces: pieces.map(([buffer, start]) => at(buffer, start)),
     starts: longs(starts),
-    joined,
+    concatenated,
     parts: pieces.length,
   });
-  return joined;
+  return concatenated;
 }
 
 /** The chunks' rows of one buffer that has `width` bytes for each. */
-export function joinSlots(chunks: readonly ArrayData[], buffer: number, width: number): DataBuffer {
-  return joinBytes(chunks.map(({ buffers, offset, length }) => [buffers[buffer], offset * width, length * width]));
+export function concatenateSlots(chunks: readonly ArrayData[], buffer: number, width: number): DataBuffer {
+  return concatenateBytes(
+    chunks.map(({ buffers, offset, length }) => [buffers[buffer], offset * width, length * width]),
+  );
 }
 
 /** Undefined if no chunk has the bitmap. One that lacks it counts as all ones. */
-export function joinBits(
+export function concatenateBits(
   chunks: readonly ArrayData[],
   bitmapOf: (chunk: ArrayData) => DataBuffer | undefined,
 ): DataBuffer | undefined {
   if (!chunks.some(bitmapOf)) return undefined;
   const starts = startsOf(chunks.map(({ length }) => length));
-  const joined = DataBuffer.allocate(bitmapBytes(starts[chunks.length]));
+  const concatenated = DataBuffer.allocate(bitmapBytes(starts[chunks.length]));
   const none = DataBuffer.of(new Uint8Array());
   const block = rowsPerBlock();
   const args = {
     bitmaps: chunks.map((chunk) => bitmapStart(bitmapOf(chunk), chunk) ?? none),
     shifts: longs(chunks.map(({ offset }) => offset % 8)),
     starts: longs(starts),
-    joined,
+    concatenated,
     parts: chunks.length,
     block,
   };
-  new Shader("common/join_bits").run("join_bits", Math.ceil(joined.size / 4 / block), args, block);
-  return joined;
+  new Shader("common/concatenate_bits").run("concatenate_bits", Math.ceil(concatenated.size / 4 / block), args, block);
+  return concatenated;
 }
 
-/** Joined offsets, views or indices of type `from`, which the kernels of common/rebase work on. */
-export class JoinedSlots {
+/** Concatenated offsets, views or indices of type `from`, which the kernels of common/rebase work on. */
+export class ConcatenatedSlots {
   readonly #starts: number[];
 
   /** `counts` has each chunk's number of slots. `shared` is passed to every kernel. */
