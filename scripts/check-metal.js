@@ -9,7 +9,7 @@ import { hostFaults, macUnits } from "./check-metal/host.js";
 import { confirmations } from "./check-metal/selectors.js";
 import { compilerFaults, cpuModuleFaults, moduleFaults, uncheckedFiles } from "./check-metal/shaders.js";
 import { sdkListing, standIns } from "./check-metal/tools.js";
-import { filesIn, root, run } from "./shell.js";
+import { filesIn, root, run, vitest } from "./shell.js";
 
 const functions = process.argv.slice(2);
 const node = (args, env) => run(process.execPath, args, { env });
@@ -29,7 +29,7 @@ function modulesIn(folder) {
 async function generateModules() {
   const folder = mkdtempSync(join(tmpdir(), "broadhead-modules-"));
   const env = { BROADHEAD_STRICT_MODULES: folder };
-  const tests = filesIn(["test"], /\.test\.js$/).filter((path) =>
+  const tests = filesIn(["test"], /\.test\.ts$/).filter((path) =>
     /emulator|support\//.test(readFileSync(join(root, path), "utf8")),
   );
   const passed = [
@@ -37,7 +37,7 @@ async function generateModules() {
       ["test/conformance/run.js", "--device", functions.length > 0 ? "emulator" : "cpu,emulator", ...functions],
       env,
     ),
-    functions.length > 0 || (await node(["--test", "--test-reporter=dot", ...tests], env)),
+    functions.length > 0 || (await vitest(tests, { env })),
   ];
   if (passed.includes(false)) process.exitCode = 1;
   const modules = modulesIn(folder);
@@ -70,5 +70,5 @@ if (functions.length === 0) {
   report(`Confirming ${declared.length} declarations of Metal and Foundation`, unknown);
 
   console.log("Planting faults, which each check must find:");
-  if (!(await node(["--test", "--test-reporter=dot", "test/metal/planted-faults.js"]))) process.exitCode = 1;
+  if (!(await vitest(["--dir", "scripts/check-metal"]))) process.exitCode = 1;
 }

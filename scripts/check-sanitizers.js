@@ -4,11 +4,21 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, root, run, venvPython } from "./shell.js";
+import { fail, root, run, venvPython, vitest } from "./shell.js";
 
 /** A second package root, since the engine loads the addon that lies beside it. */
 const copy = join(root, "build/sanitized");
-const COPIED = ["package.json", "binding.gyp", "dist", "native", "python-shim", "scripts", "shaders", "test"];
+const COPIED = [
+  "package.json",
+  "binding.gyp",
+  "dist",
+  "native",
+  "python-shim",
+  "scripts",
+  "shaders",
+  "test",
+  "vitest.config.ts",
+];
 const FLAGS = "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -DBROADHEAD_SANITIZE";
 const TESTS = ["arrow/c-data", "arrow/malformed", "python/requests", "engine/workers"];
 /** Sums one value more than its column has. */
@@ -62,7 +72,10 @@ const { stderr } = spawnSync(process.execPath, ["--input-type=module"], planted)
 if (!stderr.includes("heap-buffer-overflow")) fail(`The sanitizers missed a planted overrun.\n${stderr}`);
 
 const passed = [
-  await node(["--test", "--test-reporter=spec", ...TESTS.map((name) => `test/${name}.test.js`)], env),
+  await vitest(
+    TESTS.map((name) => `test/${name}.test.ts`),
+    { cwd: copy, env },
+  ),
   await node(["--import=./test/support/exact-imports.js", "test/conformance/run.js", ...process.argv.slice(2)], env),
 ];
 if (passed.includes(false)) fail("\nFailed under the sanitizers.");

@@ -19,12 +19,17 @@ export function succeeds(program, ...args) {
   return spawnSync(program, args, { stdio: "ignore" }).status === 0;
 }
 
-/** Runs a program in the checkout, with .venv active, and resolves to whether it succeeded. */
-export function run(program, args, options = {}) {
+/** The environment with .venv active. */
+export function activeEnvironment() {
   const folders = [join(venv, "bin"), join(root, "node_modules/.bin"), process.env.PATH];
   // Set-up compiles no bytecode, so Python must keep what it compiles, or each of its starts takes seconds.
   const active = { VIRTUAL_ENV: venv, PATH: folders.join(delimiter), PYTHONDONTWRITEBYTECODE: undefined };
-  const env = { ...process.env, ...active, ...options.env };
+  return { ...process.env, ...active };
+}
+
+/** Runs a program in the checkout, with .venv active, and resolves to whether it succeeded. */
+export function run(program, args, options = {}) {
+  const env = { ...activeEnvironment(), ...options.env };
   return new Promise((resolve) => {
     spawn(program, args, { cwd: root, stdio: "inherit", ...options, env })
       .on("error", (error) => {
@@ -33,6 +38,11 @@ export function run(program, args, options = {}) {
       })
       .on("close", (status) => resolve(status === 0));
   });
+}
+
+/** Runs vitest once with these arguments, and resolves to whether the tests passed. */
+export function vitest(args, options) {
+  return run(process.execPath, ["node_modules/vitest/vitest.mjs", "run", ...args], options);
 }
 
 /** Installs this checkout's kernelspec under `prefix`, and returns the JUPYTER_PATH that finds it before any other. */

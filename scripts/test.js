@@ -1,9 +1,9 @@
 // Runs every test. `npm test -- python` runs one step.
 
 import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { filesIn, run, runSteps } from "./shell.js";
+import { filesIn, run, runSteps, vitest } from "./shell.js";
 
 const node = (...args) => run(process.execPath, args);
 
@@ -24,11 +24,8 @@ function startAside(...names) {
   return () => passed.finally(() => console.log(readFileSync(log, "utf8")));
 }
 
-// By default Node leaves one core idle.
-const NODE_TEST = ["--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];
-
 const steps = {
-  javascript: () => node(...NODE_TEST, ...filesIn(["test"], /\.test\.js$/)),
+  javascript: () => vitest([]),
   conformance: () => node("test/conformance/run.js", "--brief", "--device", "cpu,emulator"),
   python: () => run("python3", ["-m", "pytest", "-q", "-rs", ...filesIn(["python-shim", "test"], /\/test_\w+\.py$/)]),
   embedded: async () => ((await canEmbed()) ? node("test/python/run-embedded.js") : true),

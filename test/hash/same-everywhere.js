@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import * as bh from "broadhead";
 import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice } from "../support/devices.js";
-import { randomNumbers } from "../support/engine.js";
+import { randomNumbers } from "../support/random.js";
 
 const { col } = bh;
 const random = randomNumbers(7);

@@ -38,7 +38,7 @@ export function testDevice(name) {
   return opened.get(name);
 }
 
-/** For node:test's `skip` option: why this machine lacks the GPU or the device is left out, or false. */
+/** For `testUnless`: why this machine lacks the GPU or the device is left out, or false. */
 export function whyAbsent(name) {
   if (name !== (process.env.BROADHEAD_TEST_DEVICE ?? name)) return "BROADHEAD_TEST_DEVICE names another";
   if (["cpu", "emulator", "metal-mock"].includes(name)) return false;

@@ -33,7 +33,7 @@ export function nodeFolder() {
 
 function build(output) {
   const built = at("build/Release/obj.target/broadhead/native");
-  const objects = readdirSync(built).filter((name) => /^(?!addon|metal).*\.o$/.test(name));
+  const objects = readdirSync(built, { recursive: true }).filter((name) => /^(?!addon|metal).*\.o$/.test(name));
   const napi = dirname(createRequire(import.meta.url).resolve("node-addon-api"));
   const flags = [
     ...["-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", "-w", "-o", output],

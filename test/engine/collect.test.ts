@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import * as bh from "broadhead";
+import { col } from "broadhead";
+import { test } from "vitest";
+import { cpuDevice } from "#src/device/cpu.js";
+import { interruptBackground } from "#src/device/interrupt.js";
+import { randomNumbers } from "../support/engine.js";
+
+process.env.BROADHEAD_DEVICE = "cpu";
+
+const ROWS = 70_000;
+const random = randomNumbers(7);
+const part = () =>
+  bh.table({
+    k: Int32Array.from({ length: ROWS / 2 }, () => random() * 50),
+    x: Float64Array.from({ length: ROWS / 2 }, random),
+    s: Array.from({ length: ROWS / 2 }, (_, i) => (i % 11 ? `s${i % 300}` : null)),
+    t: Array.from({ length: ROWS / 2 }, (_, i) => new Date(i * 1e6)),
+  });
+const parts = [part(), part()];
+const source = () => bh.concat(parts);
+
+/** Runs `work`, which fails if this thread launches a kernel meanwhile. */
+async function elsewhere(work) {
+  const device = cpuDevice();
+  const { launch } = device;
+  device.launch = () => assert.fail("A kernel ran on the caller's thread.");
+  try {
+    return await work();
+  } finally {
+    device.launch = launch;
+  }
+}
+
+const QUERIES = {
+  filter: (t) => t.filter(col("t").greater(new Date(5e9))).select("s", { y: col("x").multiply(2) }),
+  "a set as an option": (t) => t.filter(col("s").isIn({ valueSet: ["s1", "s2"] })).select("k"),
+  groupBy: (t) => t.groupBy("s").agg({ mean: col("x").mean() }),
+  sort: (t) => t.select("k").sort("k", { descending: true }),
+  "top-k": (t) => t.select("x").sort("x").head(3),
+  over: (t) => t.select({ share: col("x").subtract(col("x").mean().over("k")) }),
+  head: (t) => t.select("k").groupBy("k").head(2),
+  join: (t) => t.select("k").join(bh.table({ k: Int32Array.of(3, 4), name: ["a", "b"] }), "k"),
+  unique: (t) => t.select("s").unique(),
+};
+
+for (const [name, query] of Object.entries(QUERIES)) {
+  test(`collect runs ${name} on another thread, as reading it would`, async () => {
+    const [read, collected] = [query(source()), query(source())];
+    const before = bh.stats().launches;
+    assert.equal(await elsewhere(() => collected.collect()), collected);
+    assert.ok(bh.stats().launches > before);
+    assert.deepEqual(collected.toArray(), read.toArray());
+    assert.equal(collected.explain(), read.explain());
+  });
+}
+
+test("collect joins chunks once, passes columns through, and leaves no memory behind", async () => {
+  const live = bh.stats().liveBytes;
+  const whole = source();
+  const copied = async () => {
+    const before = bh.stats().bytesCopied;
+    const result = await whole.withColumns({ y: col("x").multiply(2) }).collect();
+    result.dispose();
+    return bh.stats().bytesCopied - before;
+  };
+  assert.deepEqual([await copied(), await copied()], [ROWS * 8, 0]);
+  whole.dispose();
+  assert.ok(bh.stats().liveBytes <= live);
+});
+
+test("a step's error reaches the caller of collect", async () => {
+  const failing = source().select(col("k").divide(0));
+  await assert.rejects(
+    elsewhere(() => failing.collect()),
+    (error) => error instanceof bh.BroadheadError && error.kind === "invalid" && /by zero/.test(error.message),
+  );
+});
+
+/** Calls `act` once the table's only step has gone to the other thread. */
+function during(table, options, act) {
+  const done = table.collect(options);
+  setImmediate(act);
+  return done;
+}
+
+test("an abort or an interrupt stops collect, and the table can still be computed", async () => {
+  const whole = await source().collect();
+  const query = QUERIES.groupBy(whole);
+  const stop = new AbortController();
+  await assert.rejects(
+    during(query, stop, () => stop.abort(new Error("enough"))),
+    /enough/,
+  );
+  await assert.rejects(during(query, {}, interruptBackground), { kind: "interrupted" });
+  assert.equal((await elsewhere(() => query.collect())).numRows, 301);
+});
+
+test("a table may be read, collected again or disposed while it is being collected", async () => {
+  const whole = await source().collect();
+  const [read, twice, disposed] = [0, 1, 2].map(() => QUERIES.groupBy(whole));
+  await during(read, {}, () => read.numRows);
+  await Promise.all([twice.collect(), twice.collect()]);
+  assert.deepEqual(twice.toArray(), read.toArray());
+  await during(disposed, {}, () => disposed.dispose());
+  assert.throws(() => disposed.numRows, /disposed/);
+});

@@ -1,0 +1,25 @@
+// What the engine's tests share.
+
+import * as bh from "broadhead";
+import { pinDevice } from "#src/primitives/routing/router.js";
+import { testDevice, whyAbsent } from "./devices.js";
+import { testUnless } from "./skip.js";
+
+export { randomNumbers } from "./random.js";
+
+/** A test on each device, which is reported as skipped where this machine lacks the device. */
+export function testOnDevices(name, body) {
+  for (const device of ["cpu", "emulator", "cuda", "cuda-strict", "metal"]) {
+    testUnless(whyAbsent(device), `${name} (${device})`, () =>
+      pinDevice(testDevice(device), () => body(testDevice(device))),
+    );
+  }
+}
+
+/** How far `work` moves each of the engine's counters. */
+export function costOf(work) {
+  const before = bh.stats();
+  work();
+  const after = bh.stats();
+  return Object.fromEntries(Object.keys(after).map((name) => [name, after[name] - before[name]]));
+}
