@@ -22,10 +22,10 @@ export default defineConfig({
     restoreMocks: true,
     env: { PATH, VIRTUAL_ENV, PYTHONDONTWRITEBYTECODE: "" },
     // Node itself loads the built engine, as it does for a user, and Vite transforms only the tests.
-    server: { deps: { external: [/\/dist\/(src|kernel)\//] } },
+    server: { deps: { external: [/\/dist\/(src|kernel|bench)\//] } },
     // No test imports these, so watch mode must be told of them. The build writes the files that are left out.
     forceRerunTriggers: [
-      "{src,kernel}/**/!(*.d).ts",
+      "{src,kernel,bench}/**/!(*.d).ts",
       "{native,shaders}/**",
       "python-shim/broadhead/**/*.py",
       "test/**/*.{js,cc,h,metal}",

@@ -1,4 +1,4 @@
-"""Times crossing the link that this interpreter has. bench/crossing.js runs it on both."""
+"""Times crossing the link that this interpreter has. bench/crossing.ts runs it on both."""
 
 import importlib.util
 import json

@@ -6,7 +6,17 @@ import { fail, filesIn, root } from "./shell.js";
 
 const LIMIT_MB = 30;
 const TARGETS = ["broadhead", "capsules"];
-const COPIED = ["package.json", "dist/src", "native", "shaders", "python-shim", "bench", "test", "scripts"];
+const COPIED = [
+  "package.json",
+  "dist/src",
+  "dist/bench",
+  "native",
+  "shaders",
+  "python-shim",
+  "bench",
+  "test",
+  "scripts",
+];
 /** Tests that need Jupyter, IPython, Polars or a checkout. */
 const LEFT_OUT = [
   "test/kernel",
@@ -33,10 +43,15 @@ Conformance skips and lists what a pyarrow older than 27 cannot judge. Run these
 | The same on every type | add \`--every-type\`, or \`--full --shard 1/4\` for a part of the whole matrix |
 | The engine's JavaScript tests | \`node scripts/test.js javascript\` |
 | The shim's tests, if pytest is there | \`node scripts/test.js python\` |
-| The benchmark | \`node bench/run.js --out results\` |
+| The benchmark | \`node dist/bench/run.js --out results\` |
+| Whole queries, if DuckDB, Polars and tpchgen-cli are there | \`node dist/bench/run.js tpch --scale 10 --out results\` |
+
+Python packages that pip installed with \`--target FOLDER\` need FOLDER on \`PYTHONPATH\`, and tpchgen-cli needs FOLDER/bin
+on \`PATH\`.
 
 Each of the two \`run.js\` lists its options under \`--help\`. To publish the benchmark, take results.json to a checkout and
-run \`npm run bench -- --from results.json --publish NAME\`.
+run \`npm run bench -- --from results.json --publish NAME\`, or for whole queries
+\`npm run bench -- tpch --from tpch.json --publish NAME\`.
 
 The addon was built for ${process.platform} on ${process.arch}. If it does not load, \`sh build-addon.sh\` builds it for a Linux host.
 `;

@@ -1,4 +1,4 @@
-"""Times the peers on one case, and holds Broadhead's result to theirs. run.js calls this, with JSON."""
+"""Times the peers on one case, and holds Broadhead's result to theirs. operations.ts calls this, with JSON."""
 
 import importlib
 import json

@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, test } from "vitest";
-import { cases } from "../../bench/cases.js";
-import { findings } from "../../bench/findings.js";
-import { publish } from "../../bench/report.js";
+import { cases } from "#bench/cases.js";
+import { findings } from "#bench/findings.js";
+import { publish } from "#bench/publish.js";
 
 const folder = mkdtempSync(join(tmpdir(), "broadhead-bench-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -16,7 +16,7 @@ const read = (path) => readFileSync(join(folder, path), "utf8");
 const CHOSEN = /^(?!notebook|crossing)/;
 
 test("every case runs, and its result equals every peer's", () => {
-  const script = fileURLToPath(new URL("../../bench/run.js", import.meta.url));
+  const script = fileURLToPath(new URL("../../dist/bench/run.js", import.meta.url));
   execFileSync(
     process.execPath,
     [script, "--rows=3000", "--seconds=0", "--device=cpu", CHOSEN.source, `--out=${folder}`],

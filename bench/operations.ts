@@ -1,18 +1,25 @@
-// Times Broadhead beside its peers. docs/benchmarks.md gives the method.
+// Times single operations of Broadhead beside its peers. docs/benchmarks.md gives the method.
 
 import { readFileSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
+import type { Table } from "broadhead";
+import { packageRoot } from "#src/device/addon.js";
 import { CompileDeferred, eachCompiledTogether } from "#src/device/compile.js";
 import { cpuDevice } from "#src/device/cpu.js";
+import type { Device } from "#src/device/device.js";
 import { gpuDevice } from "#src/device/select.js";
+import { messageOf } from "#src/errors.js";
 import { python } from "#src/python/index.js";
-import { cases } from "./cases.js";
+import { type Case, cases } from "./cases.js";
+import { circumstances, refuse } from "./command.js";
 import { CROSSING, measureCrossing } from "./crossing.js";
-import { count, figure, speedup } from "./findings.js";
+import { speedup } from "./findings.js";
+import { count, figure } from "./format.js";
 import { measureNotebook, NOTEBOOK } from "./notebook.js";
-import { markdown, publish, writeReport } from "./report.js";
+import { publish } from "./publish.js";
+import { markdown, writeReport } from "./report.js";
+import type { Report, Row } from "./results.js";
 import { copyBandwidth, measure, runOnce, warmUp } from "./timing.js";
 
 const USAGE = `npm run bench -- [options] [filter ...]
@@ -24,32 +31,50 @@ const USAGE = `npm run bench -- [options] [filter ...]
   --peer-limit S   a peer whose one run would take longer is only estimated (default 15)
   --out FOLDER     for results.json, results.md and results.svg (default build/bench)
   --publish NAME   also keeps the run in docs/benchmarks/, and rewrites docs/benchmarks.md
-  --from FILE      takes an earlier results.json in place of a run`;
+  --from FILE      takes an earlier results.json in place of a run
+npm run bench -- tpch [options] times whole queries; add --help for its options`;
 const CPU_PEERS = ["pyarrow", "polars", "duckdb"];
 const REHEARSAL_ROWS = 3000;
 const GPU_PEERS = ["torch", "cupy"];
 
-function refuse(message) {
-  console.error(message);
-  process.exit(2);
+const TEXT_OPTIONS = ["rows", "device", "peers", "seconds", "peer-limit", "out", "publish", "from"] as const;
+
+type Asked = Partial<Record<(typeof TEXT_OPTIONS)[number], string>> & { list?: boolean; filter: RegExp };
+
+/** The label that the report gives a device, and the device. `auto` pins none. */
+type Choice = [label: string, device: Device | undefined];
+
+/** The methods of `Bench` in peers/measure.py. Their strings are JSON, except the result of `check`. */
+interface Peers {
+  describe(): Promise<string>;
+  table(names: string[], rows: number): Promise<Table>;
+  measure(request: string): Promise<string>;
+  check(spec: string, rows: number, result: unknown): Promise<string>;
 }
 
-function parseCommandLine() {
-  const texts = ["rows", "device", "peers", "seconds", "peer-limit", "out", "publish", "from"];
-  const options = Object.fromEntries(texts.map((name) => [name, { type: "string" }]));
+interface Setting {
+  readonly peers: Peers;
+  readonly devices: Choice[];
+  readonly seconds: number;
+  /** Why cases failed in the rehearsal, by name. */
+  readonly broken: ReadonlyMap<string, string>;
+}
+
+function parseCommandLine(args: string[]): Asked {
+  const options = Object.fromEntries(TEXT_OPTIONS.map((name) => [name, { type: "string" } as const]));
   try {
     const { values, positionals } = parseArgs({
+      args,
       options: { ...options, list: { type: "boolean" } },
       allowPositionals: true,
     });
     return { ...values, filter: new RegExp(positionals.join("|")) };
   } catch (error) {
-    return refuse(`${error.message}\n${USAGE}`);
+    return refuse(`${messageOf(error)}\n${USAGE}`);
   }
 }
 
-/** By the label that the report gives them. `auto` pins none. */
-function chooseDevices(list) {
+function chooseDevices(list: string | undefined): Choice[] {
   const names = list?.split(",") ?? [gpuDevice() ? "gpu" : "cpu"];
   return names.map((name) => {
     if (name === "auto") return [name, undefined];
@@ -59,9 +84,9 @@ function chooseDevices(list) {
   });
 }
 
-async function startPeers(settings) {
+async function startPeers(settings: { peers: string[]; seconds: number; peerLimit: number }): Promise<Peers> {
   const session = await python();
-  await session.set("setup", [fileURLToPath(new URL(".", import.meta.url)), JSON.stringify(settings)]);
+  await session.set("setup", [join(packageRoot, "bench"), JSON.stringify(settings)]);
   await session.exec(
     "import sys; sys.path.insert(0, setup[0]); from peers.measure import Bench; bench = Bench(setup[1])",
   );
@@ -72,9 +97,14 @@ async function startPeers(settings) {
 }
 
 /** Runs each case on a few rows, which compiles its kernels and its JavaScript. Returns why those that cannot run failed. */
-async function rehearse(chosen, peers, devices, seconds) {
-  const failures = new Map();
-  const runs = [];
+async function rehearse(
+  chosen: Case[],
+  peers: Peers,
+  devices: Choice[],
+  seconds: number,
+): Promise<Map<string, string>> {
+  const failures = new Map<string, string>();
+  const runs: (Pick<Case, "name" | "run"> & { tables: Table[]; device?: Device })[] = [];
   for (const each of chosen) {
     const tables = await Promise.all(each.tables.map((names) => peers.table(names, REHEARSAL_ROWS)));
     runs.push(...devices.map(([, device]) => ({ ...each, tables, device })));
@@ -84,23 +114,24 @@ async function rehearse(chosen, peers, devices, seconds) {
       runOnce(run, tables, device);
     } catch (error) {
       if (error instanceof CompileDeferred) throw error;
-      failures.set(name, error.message);
+      failures.set(name, messageOf(error));
     }
   });
   for (const { name, run, tables, device } of runs) if (!failures.has(name)) warmUp(run, tables, device, seconds / 2);
   return failures;
 }
 
-async function* runCase(each, rows, later, { peers, devices, seconds, broken }) {
+async function* runCase(each: Case, rows: number, later: string[], setting: Setting): AsyncGenerator<Row> {
+  const { peers, devices, seconds, broken } = setting;
   const { run, bytes, ...spec } = each;
   if (broken.has(spec.name)) {
     yield { case: spec.name, rows, device: devices[0][0], peers: {}, errors: {}, failure: broken.get(spec.name) };
     return;
   }
   const { times, estimates, errors, checkRows } = JSON.parse(await peers.measure(JSON.stringify([spec, rows, later])));
-  const load = (size) => Promise.all(spec.tables.map((names) => peers.table(names, size)));
+  const load = (size: number): Promise<Table[]> => Promise.all(spec.tables.map((names) => peers.table(names, size)));
   for (const [label, device] of devices) {
-    const row = {
+    const row: Row = {
       case: spec.name,
       rows,
       device: label,
@@ -110,30 +141,31 @@ async function* runCase(each, rows, later, { peers, devices, seconds, broken }) 
       errors,
       checkRows,
     };
-    const check = async (result) => {
+    const check = async (result: unknown): Promise<string> => {
       const checked = checkRows === rows ? result : runOnce(run, await load(checkRows), device).result;
       return peers.check(JSON.stringify(spec), checkRows, checked);
     };
     // The router would send so few rows to the CPU, so it is told where the case ran.
-    const warm = async (ranOn) =>
+    const warm = async (ranOn: string[]): Promise<void> =>
       warmUp(run, await load(REHEARSAL_ROWS), ranOn.includes("cpu") ? cpuDevice() : gpuDevice(), seconds / 2);
     try {
       const { difference, ...measured } = await measure(run, { load: () => load(rows), warm, check }, device, seconds);
       yield difference ? { ...row, failure: `The result differs from ${difference}` } : { ...row, ...measured };
     } catch (error) {
-      yield { ...row, failure: error.message };
+      yield { ...row, failure: messageOf(error) };
     }
   }
 }
 
-function progress(report, row) {
+function progress(report: Report, row: Row): void {
   const ratios = [false, true].map((gpu) => speedup(report, row, gpu)?.toPrecision(3)).filter(Boolean);
-  const outcome = row.failure ? `FAILED: ${row.failure}` : `${figure(row.ms)} ms, ${ratios.join("x, ") || "-"}x`;
+  const outcome =
+    row.ms === undefined ? `FAILED: ${row.failure}` : `${figure(row.ms)} ms, ${ratios.join("x, ") || "-"}x`;
   console.error(`${row.case} (${row.device}, ${count(row.rows)}): ${outcome}`);
   for (const [name, message] of Object.entries(row.errors)) console.error(`  ${name} FAILED: ${message}`);
 }
 
-async function runAll(asked, chosen, folder) {
+async function runAll(asked: Asked, chosen: Case[], folder: string): Promise<Report> {
   const devices = chooseDevices(asked.device);
   const gpu = devices.some(([label]) => label !== "cpu") ? gpuDevice() : undefined;
   const sizes = asked.rows?.split(",").map(Number) ?? [gpu ? 5e7 : 1e7];
@@ -142,18 +174,9 @@ async function runAll(asked, chosen, folder) {
   if (wanted.some((name) => ![...CPU_PEERS, ...GPU_PEERS].includes(name))) refuse(USAGE);
   const seconds = Number(asked.seconds ?? 0.2);
   const peers = await startPeers({ peers: wanted, seconds, peerLimit: Number(asked["peer-limit"] ?? 15) });
-  const report = {
+  const report: Report = {
     version: 1,
-    date: new Date().toISOString().slice(0, 10),
-    command: [
-      "npm run bench --",
-      ...process.argv.slice(2).map((word) => (/[^\w,.=/-]/.test(word) ? `'${word}'` : word)),
-    ]
-      .join(" ")
-      .replace(/ --(out|publish)[ =]\S+/g, "")
-      .replace(/ --$/, ""),
-    cpu: cpus()[0].model,
-    cores: availableParallelism(),
+    ...circumstances(),
     gpu: gpu && { name: gpu.description, copyGBs: copyBandwidth(gpu) },
     ...JSON.parse(await peers.describe()),
     results: [],
@@ -171,20 +194,22 @@ async function runAll(asked, chosen, folder) {
       writeReport(report, folder);
     }
   }
-  if (asked.filter.test(NOTEBOOK)) report.notebook = measureNotebook();
+  if (asked.filter.test(NOTEBOOK)) report.notebook = await measureNotebook();
   if (asked.filter.test(CROSSING)) report.crossing = await measureCrossing();
   writeReport(report, folder);
   return report;
 }
 
-const asked = parseCommandLine();
-const chosen = cases.filter(({ name }) => asked.filter.test(name));
-const names = [...cases.map(({ name }) => name), NOTEBOOK, CROSSING].filter((name) => asked.filter.test(name));
-if (names.length === 0) refuse(`No case matches ${asked.filter}. --list shows them.`);
-if (asked.list) {
-  console.log(names.join("\n"));
-} else {
-  const report = asked.from
+export async function main(args: string[]): Promise<void> {
+  const asked = parseCommandLine(args);
+  const chosen = cases.filter(({ name }) => asked.filter.test(name));
+  const names = [...cases.map(({ name }) => name), NOTEBOOK, CROSSING].filter((name) => asked.filter.test(name));
+  if (names.length === 0) refuse(`No case matches ${asked.filter}. --list shows them.`);
+  if (asked.list) {
+    console.log(names.join("\n"));
+    return;
+  }
+  const report: Report = asked.from
     ? JSON.parse(readFileSync(asked.from, "utf8"))
     : await runAll(asked, chosen, asked.out ?? "build/bench");
   console.log(`\n${markdown(report)}`);

@@ -4,23 +4,26 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { installKernelspec, root, venvPython } from "../scripts/shell.js";
+import { packageRoot } from "#src/device/addon.js";
+import { importHelper } from "./checkout.js";
+import type { NotebookRow } from "./results.js";
 
 /** The name that selects these rows among the cases. */
 export const NOTEBOOK = "notebook";
 
-/** Rows of `case`, and milliseconds for `broadhead` and perhaps `ipykernel`. A bundle has no Jupyter, and gets none. */
-export function measureNotebook() {
+/** A bundle has no Jupyter, and gets no rows. */
+export async function measureNotebook(): Promise<NotebookRow[] | undefined> {
+  const { installKernelspec, venvPython } = await importHelper("scripts/shell.js");
   if (!existsSync(venvPython)) {
     console.error("Running without the notebook's rows: they need a checkout's .venv.");
     return undefined;
   }
   const prefix = mkdtempSync(join(tmpdir(), "broadhead-"));
   try {
-    const env = { ...process.env, JUPYTER_PATH: installKernelspec(prefix), IPYTHONDIR: prefix };
+    const env: NodeJS.ProcessEnv = { ...process.env, JUPYTER_PATH: installKernelspec(prefix), IPYTHONDIR: prefix };
     // Otherwise ipykernel would compile its source at every start.
     delete env.PYTHONDONTWRITEBYTECODE;
-    return JSON.parse(execFileSync(venvPython, [join(root, "bench/notebook.py")], { env, encoding: "utf8" }));
+    return JSON.parse(execFileSync(venvPython, [join(packageRoot, "bench/notebook.py")], { env, encoding: "utf8" }));
   } finally {
     rmSync(prefix, { recursive: true });
   }

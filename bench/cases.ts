@@ -1,30 +1,41 @@
 // The benchmark's cases, and Broadhead's query for each. The peers' queries are in peers/, under the same names.
 
-import { call, col } from "broadhead";
+import { call, col, type Table } from "broadhead";
 
-/**
- * `tables` lists the columns of each table, by their names in peers/data.py.
- * `order` says how results are compared: by "rows", in "any" order, or by what "indices" select.
- * `bytes` is the traffic for each row that a single pass cannot avoid, read plus written.
- */
-function benchmark(name, tables, run, { order = "rows", bytes } = {}) {
+/** Gives a Table, a Column or a plain value. */
+export type Query = (...tables: Table[]) => unknown;
+
+export interface Case {
+  readonly name: string;
+  /** The columns of each table, by their names in peers/data.py. */
+  readonly tables: readonly string[][];
+  readonly run: Query;
+  /** How results are compared: row by row, in any order, or by what the indices select. */
+  readonly order: "rows" | "any" | "indices";
+  /** The traffic for each row that a single pass cannot avoid, read plus written. */
+  readonly bytes?: number;
+}
+
+type Traits = Partial<Pick<Case, "order" | "bytes">>;
+
+function benchmark(name: string, tables: string, run: Query, { order = "rows", bytes }: Traits = {}): Case {
   return { name, tables: tables.split(" | ").map((names) => names.split(", ")), run, order, bytes };
 }
 
-const ANY = { order: "any" };
-const INDICES = { order: "indices" };
+const ANY: Traits = { order: "any" };
+const INDICES: Traits = { order: "indices" };
 
 /** A function of the first columns of the table. */
 const calling =
-  (name, ...rest) =>
+  (name: string, options?: Record<string, unknown>): Query =>
   (t) =>
     call(
       name,
       t.columnNames.map((column) => t.column(column)),
-      ...rest,
+      options,
     );
-const sumBy = (t) => t.groupBy(t.columnNames[0]).agg({ sum: col(t.columnNames[1]).sum() });
-const fused = (t) => t.filter(col("a").greater(499)).agg({ sum: col("a").multiply(col("b")).sum() });
+const sumBy: Query = (t) => t.groupBy(t.columnNames[0]).agg({ sum: col(t.columnNames[1]).sum() });
+const fused: Query = (t) => t.filter(col("a").greater(499)).agg({ sum: col("a").multiply(col("b")).sum() });
 
 const kernels = [
   benchmark("sum", "a", (t) => t.column("a").sum(), { bytes: 8 }),
@@ -122,7 +133,7 @@ const stringsAndTime = [
 
 const [v1, v2, v3] = ["v1", "v2", "v3"].map((name) => col(name));
 const IDS = ["id1", "id2", "id3", "id4", "id5", "id6"];
-const groupQuestions = [
+const groupQueries: Query[] = [
   (t) => t.groupBy("id1").agg({ v1: v1.sum() }),
   (t) => t.groupBy("id1", "id2").agg({ v1: v1.sum() }),
   (t) => t.groupBy("id3").agg({ v1: v1.sum(), v3: v3.mean() }),
@@ -133,21 +144,34 @@ const groupQuestions = [
   (t) => t.select("id6", "v3").groupBy("id6").topK(2, "v3"),
   (t) => t.groupBy("id2", "id4").agg({ r2: v1.correlation(v2).power(2) }),
   (t) => t.groupBy(...IDS).agg({ v3: v3.sum(), count: v3.count({ mode: "all" }) }),
-].map((run, i) => benchmark(`db group q${i + 1}`, `${IDS.join(", ")}, v1, v2, v3`, run, ANY));
+];
+const groupQuestions = groupQueries.map((run, i) =>
+  benchmark(`db group q${i + 1}`, `${IDS.join(", ")}, v1, v2, v3`, run, ANY),
+);
 
-function joinQuestion([side, levels, on, how], i) {
+type Join = [side: string, levels: number, on: string, how: "inner" | "left"];
+
+function joinQuestion([side, levels, on, how]: Join, i: number): Case {
   const ids = IDS.filter((_, j) => j % 3 < levels);
   const right = ids.map((id) => `${side}.${id}${id === on ? "" : ` as right_${id}`}`);
   const tables = `${IDS.map((id) => `x.${id}`).join(", ")}, x.v1 | ${right.join(", ")}, ${side}.v2`;
   return benchmark(`db join q${i + 1}`, tables, (t, u) => t.join(u, { on, how }), ANY);
 }
 
-const joinQuestions = [
+const joins: Join[] = [
   ["small", 1, "id1", "inner"],
   ["medium", 2, "id2", "inner"],
   ["medium", 2, "id2", "left"],
   ["medium", 2, "id5", "inner"],
   ["big", 3, "id3", "inner"],
-].map(joinQuestion);
+];
+const joinQuestions = joins.map(joinQuestion);
 
-export const cases = [...kernels, ...sorts, ...groups, ...stringsAndTime, ...groupQuestions, ...joinQuestions];
+export const cases: readonly Case[] = [
+  ...kernels,
+  ...sorts,
+  ...groups,
+  ...stringsAndTime,
+  ...groupQuestions,
+  ...joinQuestions,
+];

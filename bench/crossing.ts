@@ -2,22 +2,25 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { packageRoot } from "#src/device/addon.js";
 import { python } from "#src/python/index.js";
-import { root } from "../scripts/shell.js";
+import type { CrossingRow } from "./results.js";
 
 /** The name that selects these rows among the cases. */
 export const CROSSING = "crossing";
 
-/** Rows of `link`, `case`, `ms`, `baseline` and `baselineMs`. */
-export async function measureCrossing() {
+export async function measureCrossing(): Promise<CrossingRow[]> {
   const session = await python();
-  const script = join(root, "bench/crossing.py");
+  const script = join(packageRoot, "bench/crossing.py");
   await session.set("script", script);
   const embedded =
     session.link === "embedded" ? await session.evaluate("__import__('runpy').run_path(script)['measure']()") : [];
   const env = {
     ...process.env,
-    PYTHONPATH: [join(root, "python-shim"), process.env.PYTHONPATH].filter(Boolean).join(":"),
+    PYTHONPATH: [join(packageRoot, "python-shim"), process.env.PYTHONPATH].filter(Boolean).join(":"),
   };
-  return [...embedded, ...JSON.parse(execFileSync(session.executable, [script], { env, encoding: "utf8" }))];
+  return [
+    ...(embedded as CrossingRow[]),
+    ...JSON.parse(execFileSync(session.executable, [script], { env, encoding: "utf8" })),
+  ];
 }

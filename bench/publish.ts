@@ -1,0 +1,36 @@
+// Keeps runs in docs/benchmarks/, and writes their tables into docs/benchmarks.md.
+
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "#src/device/addon.js";
+import { chart, markdown, sections } from "./report.js";
+import type { Report } from "./results.js";
+import { type TpchReport, titleOf, markdown as tpchMarkdown } from "./tpch/report.js";
+
+const MARK = "<!-- What follows is written by `npm run bench -- --publish NAME`. -->";
+
+/** The page's section for the run that is kept under this name. It also writes the chart that the section shows. */
+function sectionOf(folder: string, name: string): string {
+  const kept: Report | TpchReport = JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
+  if ("benchmark" in kept) return `## ${titleOf(kept)}\n\n${tpchMarkdown(kept)}`;
+  if (sections(kept).length === 0) return `## The Jupyter kernel\n\n${markdown(kept)}`;
+  writeFileSync(join(folder, `${name}.svg`), chart(kept));
+  const title = kept.gpu?.name ?? `CPU, ${kept.cores} cores`;
+  return `## ${title}\n\n![Speed against the fastest peer of each case](benchmarks/${name}.svg)\n\n${markdown(kept, true)}`;
+}
+
+/** Keeps the run as docs/benchmarks/NAME.json, and rewrites the page's tables from all the runs kept there. */
+export function publish(report: Report | TpchReport, name: string, docs = join(packageRoot, "docs")): void {
+  const folder = join(docs, "benchmarks");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(report)}\n`);
+  // Whole queries come first, since they are what a user waits for.
+  const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
+  const isTpch = (file: string): number => Number(file.startsWith("tpch-"));
+  const parts = files
+    .sort()
+    .sort((a, b) => isTpch(b) - isTpch(a))
+    .map((file) => sectionOf(folder, file.slice(0, -".json".length)));
+  const page = join(docs, "benchmarks.md");
+  writeFileSync(page, [`${readFileSync(page, "utf8").split(MARK)[0]}${MARK}\n`, ...parts].join("\n"));
+}

@@ -1,0 +1,99 @@
+// Times the 22 queries of TPC-H beside DuckDB and Polars. docs/benchmarks.md gives the method.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packageRoot } from "#src/device/addon.js";
+import { messageOf } from "#src/errors.js";
+import { circumstances, refuse } from "../command.js";
+import { publish } from "../publish.js";
+import { ensureData, referenceFor } from "./data.js";
+import { type EngineRun, measure } from "./measure.js";
+import { type Options, readOptions } from "./options.js";
+import { failuresOf, isComplete, markdown, type TpchReport } from "./report.js";
+
+/**
+ * Fills a new compile cache as set-up does, and returns a function that makes copies of it. With a copy of its own, a
+ * process finds no kernel that an earlier run of the same query compiled.
+ */
+function freshCaches(device: string): () => string {
+  const scratch = mkdtempSync(join(tmpdir(), "broadhead-tpch-"));
+  process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  const original = mkdtempSync(join(scratch, "cache-"));
+  console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
+  execFileSync(process.execPath, [join(packageRoot, "dist/src/cli/main.js"), "warm"], {
+    env: { ...process.env, BROADHEAD_DEVICE: device, BROADHEAD_CACHE: original },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  return () => {
+    const copy = mkdtempSync(join(scratch, "cache-"));
+    cpSync(original, copy, { recursive: true });
+    return copy;
+  };
+}
+
+async function runAll(options: Options): Promise<TpchReport> {
+  const { device, queries, repeats, memoryLimit, out } = options;
+  const reference = await referenceFor(ensureData(options.scale ?? 1, options.data), queries);
+  const { folder, scale, tableBytes } = reference;
+  if (options.scale !== undefined && Math.abs(options.scale / scale - 1) > 0.01) {
+    throw new Error(`The files in ${folder} are of scale factor ${scale}, not ${options.scale}.`);
+  }
+  const report: TpchReport = {
+    benchmark: "tpch",
+    version: 1,
+    ...circumstances(),
+    scale,
+    tableBytes,
+    device,
+    queries,
+    repeats,
+    finished: false,
+    runs: [],
+  };
+  mkdirSync(out, { recursive: true });
+  const write = (): void => {
+    writeFileSync(join(out, "tpch.json"), `${JSON.stringify(report)}\n`);
+    writeFileSync(join(out, "tpch.md"), markdown(report));
+  };
+  const newCache = options.keepCache || !options.engines.includes("broadhead") ? undefined : freshCaches(device);
+  const settings = (): NodeJS.ProcessEnv => ({
+    BROADHEAD_DEVICE: device,
+    ...(newCache && { BROADHEAD_CACHE: newCache() }),
+    ...(memoryLimit && { BROADHEAD_HOST_MEMORY: String(memoryLimit) }),
+  });
+  for (const mode of options.modes) {
+    for (const engine of options.engines) {
+      const run: EngineRun = { engine, mode, queries: {} };
+      report.runs.push(run);
+      const env = engine === "broadhead" ? settings() : {};
+      await measure(run, { reference, repeats, env, seconds: options.timeLimit, onResult: write });
+    }
+  }
+  report.finished = true;
+  write();
+  return report;
+}
+
+function readReport(path: string): TpchReport {
+  const report = JSON.parse(readFileSync(path, "utf8"));
+  if (report.benchmark !== "tpch") throw new Error(`${path} is not the tpch.json of a run.`);
+  return report;
+}
+
+export async function main(args: string[]): Promise<void> {
+  const options = readOptions(args);
+  let report: TpchReport;
+  try {
+    report = options.from ? readReport(options.from) : await runAll(options);
+  } catch (error) {
+    refuse(messageOf(error));
+  }
+  console.log(`\n${markdown(report)}`);
+  const failures = failuresOf(report);
+  if (failures.length > 0) refuse(["Failed:", ...failures].join("\n  "));
+  if (!options.publish) return;
+  if (!isComplete(report)) refuse("The run was cut short, so it is not published.");
+  publish(report, `tpch-${options.publish}`);
+}

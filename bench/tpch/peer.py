@@ -1,0 +1,120 @@
+"""DuckDB's or Polars' process in the TPC-H benchmark, as its argument says. protocol.ts describes its requests."""
+
+import json
+import os
+import resource
+import sys
+import time
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow as pa
+
+TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
+
+
+class Duckdb:
+    def __init__(self):
+        import duckdb
+
+        self.version = duckdb.__version__
+        self.connection = duckdb.connect()
+        self.connection.execute("set enable_progress_bar = false")
+
+    def add(self, name, path, in_memory):
+        file = self.connection.read_parquet(path)
+        if in_memory:
+            file.create(name)
+        else:
+            file.create_view(name)
+
+    def run(self, sql):
+        return self.connection.sql(sql).to_arrow_table()
+
+    def as_arrow(self, result):
+        return result
+
+    def value(self, sql):
+        return self.connection.sql(sql).fetchall()[0][0]
+
+    def size(self):
+        total = 0
+        for name in TABLES:
+            widths = [
+                f"strlen({field.name}) + 4" if pa.types.is_string(field.type) else str(field.type.bit_width // 8)
+                for field in self.run(f"from {name} limit 0").schema
+            ]
+            total += self.value(f"select sum({' + '.join(widths)}) from {name}")
+        return {"bytes": total, "suppliers": self.value("select count(*) from supplier")}
+
+
+class Polars:
+    def __init__(self):
+        import polars
+
+        self.polars = polars
+        self.version = polars.__version__
+        self.context = polars.SQLContext()
+
+    def add(self, name, path, in_memory):
+        self.context.register(name, (self.polars.read_parquet if in_memory else self.polars.scan_parquet)(path))
+
+    def run(self, sql):
+        return self.context.execute(sql).collect()
+
+    def as_arrow(self, result):
+        return result.to_arrow()
+
+
+def column_of(field):
+    if pa.types.is_integer(field.type) or pa.types.is_decimal(field.type):
+        return {"name": field.name, "kind": "exact", "scale": getattr(field.type, "scale", 0)}
+    if pa.types.is_floating(field.type):
+        return {"name": field.name, "kind": "float"}
+    return {"name": field.name, "kind": "date" if pa.types.is_date(field.type) else "text"}
+
+
+def cell_of(value):
+    if value is None:
+        return None
+    return format(value, "f") if isinstance(value, Decimal) else str(value)
+
+
+def answer_of(table):
+    rows = [[cell_of(value) for value in row.values()] for row in table.to_pylist()]
+    return {"columns": [column_of(field) for field in table.schema], "rows": rows}
+
+
+def serve(peer, request):
+    if request["kind"] == "size":
+        return peer.size()
+    start = time.perf_counter()
+    if request["kind"] == "open":
+        for name in TABLES:
+            peer.add(name, str(Path(request["folder"], f"{name}.parquet")), request["mode"] == "memory")
+        return {"ms": (time.perf_counter() - start) * 1000, "version": peer.version}
+    result = peer.run(request["sql"])
+    reply = {"ms": (time.perf_counter() - start) * 1000}
+    if request["withAnswer"]:
+        reply["answer"] = answer_of(peer.as_arrow(result))
+    return reply
+
+
+def peak_bytes():
+    """macOS counts it in bytes, and Linux in kibibytes."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def main():
+    peer = {"duckdb": Duckdb, "polars": Polars}[sys.argv[1]]()
+    with os.fdopen(3, "w") as replies:
+        for line in sys.stdin:
+            try:
+                reply = serve(peer, json.loads(line))
+            except Exception as error:
+                reply = {"error": f"{type(error).__name__}: {error}"}
+            print(json.dumps({**reply, "peakBytes": peak_bytes()}), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()
