@@ -1,5 +1,6 @@
 // Fits the process to a notebook: its streams lead to cells, and nothing that a cell does ends it.
 
+import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { describeError } from "./cells/stack.js";
 import { Interrupted, isInterrupting } from "./interrupt.js";
@@ -50,6 +51,8 @@ export function installGuards(): void {
   for (const name of ["stdout", "stderr"] as const) {
     Object.defineProperty(process, name, { value: new CellStream(name), configurable: true });
   }
+  // Node's own console queues a callback for each line, to hear of errors. A loop that never yields would fill the heap.
+  Object.assign(console, new Console({ stdout: process.stdout, stderr: process.stderr, ignoreErrors: false }));
   process.exit = (code) => {
     throw new ProcessExit(`process.exit(${code ?? ""}) stopped this code. The kernel is still running.`);
   };

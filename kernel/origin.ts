@@ -2,8 +2,8 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { inspect } from "node:util";
-import { publish } from "./wire/link.js";
-import { NOBODY, outbox, STREAMS, type StreamName } from "./wire/outbox.js";
+import { publish, write } from "./wire/link.js";
+import { NOBODY, outbox, type StreamName } from "./wire/outbox.js";
 import type { Json, Request } from "./wire/protocol.js";
 
 const storage = new AsyncLocalStorage<Origin | undefined>();
@@ -23,7 +23,7 @@ export class Origin {
   }
 
   write(stream: StreamName, data: string | Uint8Array): void {
-    if (!this.silent) outbox.push(STREAMS[stream], this.request.header, data);
+    if (!this.silent) write(this.request, stream, data);
   }
 
   output(type: string, content: Json): void {

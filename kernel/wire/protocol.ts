@@ -36,6 +36,8 @@ export interface Envelope {
   readonly metadata?: Json;
   /** In base64. */
   readonly buffers?: readonly string[];
+  /** Names what an update sets. A later update with the same name makes this one pointless. */
+  readonly replaces?: string;
 }
 
 /** What the sockets' thread tells the cells' thread. */
@@ -55,6 +57,8 @@ export type Occupant = "user" | "broadhead" | "operation";
 export interface SocketsSetup {
   readonly connection: Connection;
   readonly interruptFlag: Int32Array;
+  /** The memory of the `Backlog`. */
+  readonly backlog: Int32Array;
   /** Takes the `input_reply` messages, so that a blocked `prompt` can read them. */
   readonly answers: MessagePort;
   /** A descriptor of Jupyter's log. */

@@ -5,10 +5,13 @@ import { createRequire } from "node:module";
 import { StringDecoder } from "node:string_decoder";
 import { parentPort, workerData } from "node:worker_threads";
 import type * as ZeroMq from "zeromq";
+import { Backlog } from "./backlog.js";
+import { FloodGate } from "./flood.js";
 import { Codec } from "./message.js";
 import { MESSAGE, NOBODY, outbox, STREAMS } from "./outbox.js";
 import { type Envelope, type Json, kernelInfo, type Notice, type Request, type SocketsSetup } from "./protocol.js";
 import { interrupt } from "./terminate.js";
+import { Throttle } from "./throttle.js";
 
 /** How long text waits for more. A message of any other kind sends it at once. */
 const BATCH_MS = 40;
@@ -17,7 +20,9 @@ const SHUTDOWN_MS = 4000;
 const PARENT_POLL_MS = 1000;
 
 const zmq: typeof ZeroMq = createRequire(import.meta.url)("zeromq");
-const { connection, interruptFlag, answers, log } = workerData as SocketsSetup;
+const setup = workerData as SocketsSetup;
+const { connection, interruptFlag, answers, log } = setup;
+const backlog = new Backlog(setup.backlog);
 const codec = new Codec(connection);
 const notify = (notice: Notice): void => parentPort?.postMessage(notice);
 
@@ -49,21 +54,29 @@ function publish(type: string, parent: string, content: Json): void {
 
 /** A batch may end in the middle of a character. */
 const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+const throttle = new Throttle(({ envelope, parent, content }) => transmit(envelope, parent, content));
+const gate = new FloodGate((message) => throttle.offer(message));
 let batch: NodeJS.Timeout | undefined;
 
-function flush(): void {
-  clearTimeout(batch);
-  batch = undefined;
+function emptyOutbox(): void {
+  backlog.clear();
   for (const [kind, parent, bytes] of outbox.take()) {
     if (kind === MESSAGE) {
       const cut = bytes.indexOf("\n");
-      transmit(JSON.parse(bytes.toString("utf8", 0, cut)), parent, bytes.subarray(cut + 1));
+      gate.message({ envelope: JSON.parse(bytes.toString("utf8", 0, cut)), parent, content: bytes.subarray(cut + 1) });
     } else if (parent !== NOBODY) {
       const name = kind === STREAMS.stdout ? "stdout" : "stderr";
       const text = decoders[name].write(bytes);
-      if (text) publish("stream", parent, { name, text });
+      if (text) gate.text(parent, name, text);
     }
   }
+}
+
+function flush(): void {
+  clearTimeout(batch);
+  const { pause } = throttle;
+  batch = pause > 1 ? setTimeout(flush, pause) : undefined;
+  if (!batch) emptyOutbox();
 }
 
 function shutDown(): void {
@@ -129,7 +142,11 @@ outbox.listen((urgent) => {
 });
 void welcome();
 void echo();
-void receive("shell", (request) => (request.type === "shutdown_request" ? control("shell", request) : notify(request)));
+void receive("shell", (request) => {
+  // The protocol once had these two on this channel, and older front ends still send them here.
+  if (request.type === "shutdown_request" || request.type === "interrupt_request") control("shell", request);
+  else notify(request);
+});
 void receive("control", (request) => control("control", request));
 void receive("stdin", ({ type, content }) => type === "input_reply" && answers.postMessage(content.value));
 
@@ -141,7 +158,9 @@ if (process.env.JPY_PARENT_PID) {
 
 // The main thread's one message is that it has finished. This thread then ends for lack of work.
 parentPort?.once("message", () => {
-  flush();
+  clearTimeout(batch);
+  emptyOutbox();
+  throttle.release();
   outbox.listen();
   for (const socket of Object.values(sockets)) socket.close();
 });
