@@ -1,5 +1,6 @@
 """The wire protocol, through jupyter_client and jupyter_kernel_test, with no server in between."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from queue import Empty
 
 import jupyter_kernel_test
+import nbformat
 import pytest
 import zmq
 from jupyter_client.manager import KernelManager
@@ -148,6 +150,34 @@ def test_heartbeat_and_control_answer_while_a_cell_spins():
             client.get_shell_msg(timeout=0)
         assert ask_control(client, "interrupt_request", {}) == {"status": "ok"}
         assert client.get_shell_msg(timeout=TIMEOUT)["content"]["ename"] == "Interrupted"
+
+
+def test_an_interrupt_on_the_shell_channel_stops_the_cell():
+    with started() as (_, client):
+        start_spinning(client)
+        client.shell_channel.send(client.session.msg("interrupt_request", {}))
+        replies = {
+            reply["msg_type"]: reply["content"] for reply in (client.get_shell_msg(timeout=TIMEOUT) for _ in "12")
+        }
+        assert replies["interrupt_reply"] == {"status": "ok"}
+        assert replies["execute_reply"]["ename"] == "Interrupted"
+
+
+def test_papermill_writes_its_parameters_as_typescript(tmp_path):
+    cells = [
+        nbformat.v4.new_code_cell('const text = "default";', metadata={"tags": ["parameters"]}),
+        nbformat.v4.new_code_cell("console.log(JSON.stringify([text, more]), big)"),
+    ]
+    metadata = {"kernelspec": {"name": "broadhead", "language": "typescript", "display_name": "Broadhead"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), tmp_path / "in.ipynb")
+    text = 'a"b\\c\n${d}é'
+    parameters = ["-r", "text", text, "-p", "big", str(2**60 + 1), "-y", "more: {a: [1, 2.5, true, null]}"]
+    command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", *parameters]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    printed = nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs[0].text
+    values, big = printed.rsplit(" ", 1)
+    assert json.loads(values) == [text, {"a": [1, 2.5, True, None]}]
+    assert f"{2**60 + 1}n" in big
 
 
 @pytest.mark.parametrize("busy", [False, True])
