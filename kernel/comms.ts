@@ -1,8 +1,9 @@
 // Comms: Jupyter's channels between code in the kernel and code in the front end.
 
+import type { CommPacket } from "../src/kernel-api.js";
 import { reportUncaught } from "./guards.js";
 import { currentOrigin } from "./origin.js";
-import { publish, send } from "./wire/link.js";
+import { send } from "./wire/link.js";
 import type { Json, Request } from "./wire/protocol.js";
 
 export interface CommMessage {
@@ -22,10 +23,24 @@ export type CommTarget = (comm: Comm, opening: CommMessage) => unknown;
 const open = new Map<string, Comm>();
 export const commTargets = new Map<string, CommTarget>();
 
-function post(type: string, content: Json, { metadata, buffers = [] }: CommExtras = {}): void {
-  const base64 = buffers.map((view) => Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString("base64"));
+/** The target of each comm whose kernel end is in Python. */
+export const pythonComms = new Map<string, string>();
+
+export const base64Of = (buffers: readonly ArrayBufferView[]): string[] =>
+  buffers.map((view) => Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString("base64"));
+
+/** Sends a comm's message to the front end. */
+export function sendPacket(parent: Request, { type, content, metadata, buffers }: CommPacket): void {
+  const { method, state, buffer_paths } = Object(content.data);
+  // In the widgets' protocol, an update only sets attributes.
+  const isUpdate = type === "comm_msg" && method === "update" && Array.isArray(buffer_paths);
+  const replaces = isUpdate ? JSON.stringify([content.comm_id, Object.keys(Object(state)), buffer_paths]) : undefined;
+  send(parent, { channel: "iopub", type, metadata, buffers, replaces }, content);
+}
+
+function post(type: CommPacket["type"], content: Json, { metadata = {}, buffers = [] }: CommExtras = {}): void {
   const origin = currentOrigin();
-  if (origin) send(origin.request, { channel: "iopub", type, metadata, buffers: base64 }, content);
+  if (origin) sendPacket(origin.request, { type, content, metadata, buffers: base64Of(buffers) });
 }
 
 export class Comm {
@@ -59,12 +74,15 @@ export function openComm(target: string, data: Json, extras?: CommExtras): Comm 
 
 export const isOpenComm = (id: unknown): boolean => open.has(id as string);
 
+export const hasCommTo = (name: string): boolean => [...open.values()].some(({ target }) => target === name);
+
 export function commInfo({ target_name }: Json): Json {
-  const chosen = [...open.values()].filter(({ target }) => !target_name || target === target_name);
-  return { status: "ok", comms: Object.fromEntries(chosen.map(({ id, target }) => [id, { target_name: target }])) };
+  const all = [...[...open.values()].map(({ id, target }) => [id, target]), ...pythonComms];
+  const chosen = all.filter(([, target]) => !target_name || target === target_name);
+  return { status: "ok", comms: Object.fromEntries(chosen.map(([id, target]) => [id, { target_name: target }])) };
 }
 
-/** Hands a comm_open, comm_msg or comm_close to user code. A handler's promise is not waited for. */
+/** Hands a comm_open, comm_msg or comm_close to TypeScript code. A handler's promise is not waited for. */
 export function deliver(request: Request): void {
   const { type, content, metadata, buffers } = request;
   const [id, target] = [content.comm_id as string, content.target_name as string];
@@ -76,7 +94,7 @@ export function deliver(request: Request): void {
       open.delete(id);
       comm?.onClose?.(message);
     } else if (commTargets.has(target)) commTargets.get(target)?.(new Comm(target, id), message);
-    else publish(request, "comm_close", { comm_id: id, data: {} });
+    else post("comm_close", { comm_id: id, data: {} });
   } catch (error) {
     reportUncaught("Uncaught in a comm's handler", error);
     if (type === "comm_open") open.get(id)?.close();

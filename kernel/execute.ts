@@ -1,6 +1,6 @@
 // execute_request.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { CellError, DisplayData } from "../src/kernel-api.js";
 import { explanation } from "./assist.js";
 import { CellRuntime, compileCell } from "./cells/run.js";
@@ -9,13 +9,16 @@ import { bundleOf } from "./display.js";
 import { addToHistory, latestCount } from "./history.js";
 import { interruptible } from "./interrupt.js";
 import type { Problem } from "./language/transpile.js";
-import { HELP, readMagics } from "./magics.js";
+import { asCell, HELP, readMagics } from "./magics.js";
 import { Origin } from "./origin.js";
 import { runPython } from "./python.js";
 import { startTimer } from "./time.js";
 import type { Json, Request } from "./wire/protocol.js";
 
 const WARNINGS_SHOWN = 10;
+
+/** Node reports an unhandled rejection only when the turn ends. */
+const endOfTurn = (): Promise<void> => setImmediate();
 
 let unnumbered = 0;
 
@@ -81,7 +84,7 @@ class Execution {
     if (lines.length > 0) this.origin.write("stderr", `${lines.join("\n")}\n`);
   }
 
-  /** Resolves to the cell's error, if it fails. */
+  /** Resolves to the cell's error, if it fails. The error has been shown. */
   async run(): Promise<CellError | undefined> {
     const { language, timed, code, fault } = readMagics(this.#source);
     let report: (() => string) | undefined;
@@ -92,14 +95,22 @@ class Execution {
       if (fault) throw new UsageError(fault);
       if (language === "typescript") await this.#typeScript(code, started);
       else {
-        const result = await runPython(this.origin, code, this.count, started, (output) => this.#showResult(output));
+        const result = await runPython(this.origin, code, this.count, started, {
+          result: (output) => this.#showResult(output),
+          nextInput: (text, replace) => {
+            this.payload.push({ source: "set_next_input", text: asCell(text), replace });
+          },
+        });
         if (result.status === "error") return result;
       }
       if (report) this.origin.write("stdout", report());
       if (!this.origin.silent) await this.#warn();
       return undefined;
     } catch (error) {
-      return describeError(error);
+      const { ename, evalue, traceback } = describeError(error);
+      await endOfTurn();
+      this.origin.output("error", { ename, evalue, traceback });
+      return { ename, evalue, traceback };
     }
   }
 }
@@ -123,8 +134,7 @@ export async function execute(request: Request): Promise<Json> {
   origin.comeForward();
   origin.output("execute_input", { code: request.content.code, execution_count: count });
   const error = await execution.run();
-  // Node reports an unhandled rejection only when the turn ends.
-  await nextTurn();
+  await endOfTurn();
   const answers: Json = {};
   for (const [name, expression] of Object.entries(error ? {} : (request.content.user_expressions ?? {}))) {
     answers[name] = await evaluate(origin, expression);
@@ -132,6 +142,5 @@ export async function execute(request: Request): Promise<Json> {
   origin.stepBack();
   if (!error) return { status: "ok", execution_count: count, payload, user_expressions: answers };
   const { ename, evalue, traceback } = error;
-  origin.output("error", { ename, evalue, traceback });
   return { status: "error", execution_count: count, ename, evalue, traceback };
 }

@@ -13,7 +13,7 @@ import { history, latestCount } from "./history.js";
 import { acknowledgeInterrupt, installChecks, interruptible } from "./interrupt.js";
 import { Origin } from "./origin.js";
 import { takeAnswersFrom } from "./prompt.js";
-import { runningPython } from "./python.js";
+import { deliverToPython, isForPython, runningPython } from "./python.js";
 import { type Link, publish, reply } from "./wire/link.js";
 import { type Json, kernelInfo, type Notice, type Request } from "./wire/protocol.js";
 
@@ -47,7 +47,9 @@ async function answer(request: Request): Promise<Json | undefined> {
   }
   const question = questions.get(type);
   if (question) return interruptible(new Origin(request), () => question(content));
-  if (/^comm_(open|msg|close)$/.test(type)) await interruptible(new Origin(request), () => deliver(request));
+  if (!/^comm_(open|msg|close)$/.test(type)) return undefined;
+  if (isForPython(request)) await deliverToPython(new Origin(request));
+  else await interruptible(new Origin(request), () => deliver(request));
   return undefined;
 }
 

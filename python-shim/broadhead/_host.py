@@ -92,6 +92,9 @@ class Host:
     def _op_run(self, request: Message) -> Any:
         return self.shell.run(request, self.interruptible)
 
+    def _op_comm(self, request: Message) -> None:
+        self.shell.deliver(request, self.interruptible)
+
     def _op_complete(self, request: Message) -> Any:
         return self.shell.completions(request["code"], request["cursor"])
 
@@ -124,7 +127,8 @@ class Host:
         self.variables[request["name"]] = _values.decode(self.link, request["value"])
 
     def _op_names(self, _: Message) -> list[str]:
-        own = self._own_names
+        # IPython makes its own names anew after %reset.
+        own = {**self._own_names, **(self._shell.user_ns_hidden if self._shell else {})}
         return [
             name
             for name, value in list(self.variables.items())

@@ -9,6 +9,7 @@ import { OPERATIONS } from "./operations.js";
 import { Later, type Operation, Peer } from "./peer.js";
 import type {
   CellHooks,
+  CommPacket,
   Completeness,
   Completion,
   Inspection,
@@ -20,7 +21,7 @@ import type {
 } from "./session.js";
 import { decode, encode } from "./values.js";
 
-const OUTPUT_HOOKS = ["stream", "display", "result", "error", "clear"] as const;
+const OUTPUT_HOOKS = ["stream", "display", "result", "error", "clear", "comm", "nextInput"] as const;
 
 export class Host implements PythonSession {
   readonly link: LinkName;
@@ -34,6 +35,8 @@ export class Host implements PythonSession {
   readonly #peer: Peer;
   #namespace?: Namespace;
   #hooks: CellHooks = {};
+  /** The working folder that the two sides last agreed on. */
+  #folder = process.cwd();
   #fallbackTold = false;
   #busy = false;
   #queue: Promise<unknown> = Promise.resolve();
@@ -47,6 +50,11 @@ export class Host implements PythonSession {
     const operations: Record<string, Operation> = {
       ...OPERATIONS,
       output: (notice) => this.#output(notice),
+      // Node remembers its working folder, so it must hear of a change even when Python shares its process.
+      folder: ({ path }) => {
+        this.#folder = asText(path, "a folder");
+        if (isMainThread) process.chdir(this.#folder);
+      },
       input: ({ prompt, password }) =>
         new Later(Promise.resolve(this.#hooks.input?.(asText(prompt, "a prompt"), password === true) ?? "")),
     };
@@ -78,17 +86,31 @@ export class Host implements PythonSession {
   async run(
     code: string,
     hooks: CellHooks = {},
-    { silent = false, executionCount }: RunOptions = {},
+    { silent = false, executionCount, header }: RunOptions = {},
   ): Promise<RunResult> {
     const outer = this.#peer.isWaiting ? this.#hooks : undefined;
     try {
       return await this.#ask<RunResult>(() => {
         this.#hooks = hooks;
         if (!silent) this.#tellFallback();
-        return { op: "run", code, silent, executionCount, canAsk: hooks.input !== undefined };
+        const folder = process.cwd() === this.#folder ? undefined : process.cwd();
+        this.#folder = process.cwd();
+        return { op: "run", code, silent, executionCount, header, folder, canAsk: hooks.input !== undefined };
       });
     } finally {
       if (outer) this.#hooks = outer;
+    }
+  }
+
+  async deliver(packet: CommPacket, hooks: CellHooks, header: unknown): Promise<void> {
+    let outer = this.#hooks;
+    try {
+      await this.#ask(() => {
+        [outer, this.#hooks] = [this.#hooks, hooks];
+        return { op: "comm", packet, header };
+      });
+    } finally {
+      if (this.#hooks === hooks) this.#hooks = outer;
     }
   }
 

@@ -19,6 +19,15 @@ export interface CellError {
   readonly traceback: string[];
 }
 
+/** A message of a Jupyter comm, in either direction. */
+export interface CommPacket {
+  readonly type: "comm_open" | "comm_msg" | "comm_close";
+  readonly content: Record<string, unknown>;
+  readonly metadata: Record<string, unknown>;
+  /** In base64. */
+  readonly buffers: readonly string[];
+}
+
 /**
  * Where a cell's output goes, in order. All of it has arrived when `run` settles, except what Python threads write
  * later: that goes to the hooks of the latest cell. Output without a hook is dropped.
@@ -31,6 +40,9 @@ export interface CellHooks {
   result?(output: DisplayData): void;
   error?(error: CellError): void;
   clear?(wait: boolean): void;
+  comm?(packet: CommPacket): void;
+  /** Text that is to replace the cell or to follow it, as `%load` makes. */
+  nextInput?(text: string, replace: boolean): void;
   /** Answers `input()` and `getpass()`. Without it they raise. */
   input?(prompt: string, password: boolean): Promise<string> | string;
 }
@@ -40,6 +52,8 @@ export interface RunOptions {
   readonly silent?: boolean;
   /** The number that tracebacks give the cell. */
   readonly executionCount?: number;
+  /** The header of Jupyter's request, by which an output widget claims the cell's output. */
+  readonly header?: unknown;
 }
 
 export type RunResult = { readonly status: "ok" } | ({ readonly status: "error" } & CellError);
@@ -103,6 +117,8 @@ export interface PythonSession {
 
   /** Runs an IPython cell. An exception, `SystemExit` and an interrupt end in `hooks.error` and an "error" status. */
   run(code: string, hooks?: CellHooks, options?: RunOptions): Promise<RunResult>;
+  /** Hands Python a comm's message from the front end. What its handlers show goes to `hooks`. */
+  deliver(packet: CommPacket, hooks: CellHooks, header: unknown): Promise<void>;
   /** Runs statements among the same variables, without IPython. They print to the process's own stdout. */
   exec(code: string): Promise<void>;
   /** The value of an expression, without IPython. */

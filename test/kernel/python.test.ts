@@ -90,6 +90,12 @@ for (const link of ["auto", "shared-memory"]) {
     });
 
     if (link === "auto") {
+      test("completion knows the members of what a call returns", async () => {
+        await python("import polars as pl");
+        assert.deepEqual(await book.matches('%%python\npl.col("a").mea‸'), ["mean"]);
+        assert.deepEqual(await book.matches("%%python\nts.sett‸"), [".settings"]);
+      });
+
       test("matplotlib draws inline, and %pip runs in this interpreter", async () => {
         const cell = await python("import matplotlib.pyplot as plt\nplt.plot([1, 2]);");
         assert.match(cell.of("display_data")[0].data["image/png"], /^iVBOR/);
