@@ -1,7 +1,8 @@
 // Writes bundle/: all that conformance, the engine's tests and the benchmark need on a host without a network.
 
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { fail, filesIn, root } from "./shell.js";
 
 const LIMIT_MB = 30;
@@ -16,6 +17,7 @@ const COPIED = [
   "bench",
   "test",
   "scripts",
+  "vitest.config.ts",
 ];
 /** Tests that need Jupyter, IPython, Polars or a checkout. */
 const LEFT_OUT = [
@@ -23,14 +25,17 @@ const LEFT_OUT = [
   "test/scripts",
   "test/cli",
   "test/manual",
+  "test/release",
   "python-shim/tests/test_dask.py",
   "python-shim/tests/test_manual.py",
-  "test/python/embedded.test.js",
-  "test/python/shared-memory.test.js",
+  "test/python/embedded.test.ts",
+  "test/python/shared-memory.test.ts",
 ];
-/** Dependencies of the Jupyter kernel and of the build alone. */
-const UNUSED_PACKAGES = /^(typescript|zeromq|acorn|node-gyp|@types\/.*)$/;
-const UNUSED_FILES = /(\.map|\.[cm]?ts|\.md|\.pyc|\.egg-info|__pycache__)$/;
+/** Dependencies of the Jupyter kernel and of the build alone, and vitest's compiler of style sheets. */
+const UNUSED_PACKAGES = /^(typescript|zeromq|acorn|node-gyp|lightningcss|@types\/.*)$/;
+const UNUSED_FILES = /(\.map|\.md|\.pyc|\.egg-info|__pycache__)$/;
+/** Only the tests run from their TypeScript. */
+const UNUSED_TYPESCRIPT = /^(?!test\/|vitest\.config).*\.[cm]?ts$/;
 
 const README = `# Broadhead's test bundle
 
@@ -41,7 +46,7 @@ Conformance skips and lists what a pyarrow older than 27 cannot judge. Run these
 |---|---|
 | Conformance on the GPU, and under Metal's limits | \`node test/conformance/run.js --device cuda,cuda-strict\` |
 | The same on every type | add \`--every-type\`, or \`--full --shard 1/4\` for a part of the whole matrix |
-| The engine's JavaScript tests | \`node scripts/test.js javascript\` |
+| The engine's JavaScript tests | \`tar xzf vitest.tar.gz && node scripts/test.js javascript\` |
 | The shim's tests, if pytest is there | \`node scripts/test.js python\` |
 | The benchmark | \`node dist/bench/run.js --out results\` |
 | Whole queries, if DuckDB, Polars and tpchgen-cli are there | \`node dist/bench/run.js tpch --scale 10 --out results\` |
@@ -60,7 +65,8 @@ const bundle = join(root, "bundle");
 const readJson = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));
 
 function copy(from, to = from) {
-  const filter = (path) => !UNUSED_FILES.test(path) && !LEFT_OUT.some((folder) => path === join(root, folder));
+  const isUsed = (path) => !UNUSED_FILES.test(path) && !UNUSED_TYPESCRIPT.test(path) && !LEFT_OUT.includes(path);
+  const filter = (path) => isUsed(relative(root, path));
   cpSync(from.startsWith("/") ? from : join(root, from), join(bundle, to), {
     recursive: true,
     dereference: true,
@@ -70,7 +76,8 @@ function copy(from, to = from) {
 
 /** A package that lies inside another's folder comes with it, but what it needs may not. */
 function packagesUsed(folder = ".", found = new Set()) {
-  for (const name of Object.keys(readJson(join(folder, "package.json")).dependencies ?? {})) {
+  const { dependencies, optionalDependencies } = readJson(join(folder, "package.json"));
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
     const path = [join(folder, "node_modules", name), join("node_modules", name)].find((each) =>
       existsSync(join(root, each)),
     );
@@ -90,10 +97,17 @@ function buildCommand(target) {
   return `g++ ${flags} ${[...defines, ...present].join(" ")} -ldl -o build/Release/${target}.node`;
 }
 
+/** Vitest's native compiler alone is three times the size of the rest, so vitest travels compressed. */
+function packVitest() {
+  const packages = ["node_modules/vitest", ...packagesUsed("node_modules/vitest")];
+  execFileSync("tar", ["czhf", join(bundle, "vitest.tar.gz"), "--exclude=*.map", ...packages], { cwd: root });
+}
+
 rmSync(bundle, { recursive: true, force: true });
 mkdirSync(bundle);
 for (const path of [...COPIED, ...packagesUsed(), ...TARGETS.map((target) => `build/Release/${target}.node`)])
   copy(path);
+packVitest();
 const [, nodeFolder] = readFileSync(join(root, "build/config.gypi"), "utf8").match(/"nodedir": "(.*)"/);
 for (const header of ["node_api.h", "node_api_types.h", "js_native_api.h", "js_native_api_types.h", "uv.h", "uv"]) {
   copy(join(nodeFolder, "include/node", header), join("include/node", header));
