@@ -18,7 +18,7 @@ import { arrayData, oneChunk } from "#src/arrow/data.js";
 import { DataBuffer } from "#src/device/buffer.js";
 import { HostMemory } from "#src/device/host-memory.js";
 import { wrapColumn } from "#src/frame/column.js";
-import { randomNumbers } from "./test/support/engine.js";
+import { randomNumbers } from "./test/support/random.js";
 const random = randomNumbers(4);
 const letter = () => ["a", "b", "Z", "é", "\\0", "7"][Math.floor(random() ** 2 * 6)];
 const pool = Array.from({ length: 700 }, (_, n) => Array.from({ length: n % 70 }, letter).join(""));
