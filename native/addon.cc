@@ -21,6 +21,7 @@ static Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports["metal"] = MetalExports(env);
 #endif
   exports["nvrtc"] = NvrtcExports(env);
+  exports["parquet"] = ParquetExports(env);
   exports["python"] = PythonExports(env);
   exports["pythonCard"] = PythonCardExports(env);
   exports["socket"] = SocketExports(env);

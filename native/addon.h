@@ -22,6 +22,7 @@ Napi::Object CudaExports(Napi::Env env);
 Napi::Object MemoryExports(Napi::Env env);
 Napi::Object MetalExports(Napi::Env env);
 Napi::Object NvrtcExports(Napi::Env env);
+Napi::Object ParquetExports(Napi::Env env);
 Napi::Object WeakExports(Napi::Env env);
 Napi::Object PythonCardExports(Napi::Env env);
 Napi::Object PythonExports(Napi::Env env);

@@ -3,6 +3,7 @@ export const counters = {
   launches: 0,
   waits: 0,
   compiles: 0,
+  bytesRead: 0,
   bytesCopied: 0,
   bytesUploaded: 0,
   bytesDownloaded: 0,

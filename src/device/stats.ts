@@ -13,6 +13,8 @@ export interface Stats {
   readonly compiles: number;
   /** Memory that the engine has allocated, on the host and the GPU, and that is still in use. */
   readonly liveBytes: number;
+  /** Bytes that the engine's own decoder has read from Parquet files. */
+  readonly bytesRead: number;
   /** Bytes copied on the host to import, join or align data. */
   readonly bytesCopied: number;
   readonly bytesUploaded: number;

@@ -1,0 +1,153 @@
+#include "chunk.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "levels.h"
+
+namespace broadhead::parquet {
+namespace {
+
+[[noreturn]] void Damaged(uint64_t offset, const std::string& what) {
+  throw Fault{"invalid", "the page at byte " + std::to_string(offset) + " " + what};
+}
+
+// The header's length is not known before it is parsed. Most have under 100 bytes, but statistics can make one long.
+Page ReadHeader(File& file, uint64_t offset, uint64_t limit) {
+  constexpr uint64_t kFirstTry = 128, kLongest = 16 << 20;
+  if (offset >= limit) Damaged(offset, "lies outside the file's data");
+  const uint64_t most = std::min(limit - offset, kLongest);
+  Page page;
+  for (std::vector<uint8_t> bytes(std::min(kFirstTry, most));;
+       bytes.resize(std::min<uint64_t>(bytes.size() * 8, most))) {
+    file.Read(offset, bytes);
+    size_t length;
+    const Parsed parsed = ParsePageHeader(bytes, page.header, length);
+    page.offset = offset + length;
+    if (parsed == Parsed::kWhole) break;
+    if (parsed == Parsed::kMalformed || bytes.size() == most) Damaged(offset, "has a malformed header");
+  }
+  if (page.end() > limit) Damaged(page.offset, "reaches past the file's data");
+  return page;
+}
+
+bool IsData(const Page& page) { return page.header.type == kDataPage || page.header.type == kDataPageV2; }
+
+void AddPage(Chunk& chunk, Page page) {
+  PageHeader& header = page.header;
+  header.is_compressed &= chunk.is_compressed;
+  if (!header.is_compressed) header.size = header.stored_size;
+  if (header.entries < 0 || header.encoding < 0) Damaged(page.offset, "has an incomplete header");
+  if (header.type == kDictionaryPage) {
+    if (!chunk.pages.empty()) Damaged(page.offset, "is a dictionary, but not the first page");
+    if (header.encoding != kPlain && header.encoding != kPlainDictionary)
+      Damaged(page.offset, "is no plain dictionary");
+    if (header.entries / 8 > header.size) Damaged(page.offset, "is too short for its values");
+    header.encoding = kPlain;
+  }
+  if (header.type == kDataPageV2) {
+    const int64_t levels = int64_t{header.repetition_size} + header.definition_size;
+    if (header.repetition_size < 0 || header.definition_size < 0 ||
+        levels > std::min(header.size, header.stored_size)) {
+      Damaged(page.offset, "is too short for its levels");
+    }
+  } else {
+    header.repetition_size = header.definition_size = 0;
+  }
+  if (header.encoding == kPlainDictionary) header.encoding = kRleDictionary;
+  page.start = chunk.size;
+  chunk.size += header.size;
+  chunk.pages.push_back(page);
+}
+
+// In a version 1 page, each kind of level that the column has is preceded by its size.
+Page::Section TakeLevels(Page& page, const uint8_t* body, uint32_t greatest, int32_t encoding) {
+  if (greatest == 0) return {};
+  if (encoding != kRle) Damaged(page.offset, "has levels that are not run-length encoded");
+  Page::Section& rest = page.values;
+  uint32_t size = 0;
+  if (rest.size >= 4) std::memcpy(&size, body + rest.start, 4);
+  if (rest.size < 4 || size > rest.size - 4) Damaged(page.offset, "is too short for its levels");
+  const Page::Section levels{rest.start + 4, size};
+  rest = {levels.start + size, rest.size - 4 - size};
+  return levels;
+}
+
+uint32_t Count(const Page& page, const uint8_t* body, Page::Section levels, uint32_t greatest, uint32_t wanted) {
+  if (greatest == 0) return page.header.entries;
+  const auto count = CountLevels({body + levels.start, levels.size}, page.header.entries, greatest, wanted);
+  if (!count) Damaged(page.offset, "has malformed levels");
+  return *count;
+}
+
+}  // namespace
+
+void File::Read(uint64_t offset, std::span<uint8_t> into) {
+  while (!into.empty()) {
+    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) throw Fault{"io", count < 0 ? std::strerror(errno) : "the file has become shorter"};
+    bytes_read_ += count;
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+void File::WillRead([[maybe_unused]] uint64_t offset, [[maybe_unused]] uint64_t size) {
+#ifdef POSIX_FADV_WILLNEED
+  posix_fadvise(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size), POSIX_FADV_WILLNEED);
+#endif
+}
+
+void FindPages(File& file, uint64_t limit, Chunk& chunk) {
+  if (chunk.wanted_pages) {
+    const Page first = ReadHeader(file, chunk.offset, limit);
+    if (first.header.type == kDictionaryPage) AddPage(chunk, first);
+    for (const uint64_t offset : *chunk.wanted_pages) {
+      if (!chunk.pages.empty() && offset < chunk.pages.back().end()) Damaged(offset, "overlaps the one before it");
+      const Page page = ReadHeader(file, offset, limit);
+      if (!IsData(page)) Damaged(page.offset, "is in the page index, but is no data page");
+      AddPage(chunk, page);
+    }
+    return;
+  }
+  if (chunk.entries > 0 && chunk.stored_size > 0) file.WillRead(chunk.offset, chunk.stored_size);
+  // The count of entries ends the chunk, because early writers left the dictionary's header out of its size.
+  for (uint64_t offset = chunk.offset, entries = 0; entries < chunk.entries;) {
+    const Page page = ReadHeader(file, offset, limit);
+    offset = page.end();
+    if (IsData(page) || page.header.type == kDictionaryPage) AddPage(chunk, page);
+    if (IsData(page)) entries += page.header.entries;
+    if (entries > chunk.entries) Damaged(page.offset, "has more values than the footer leaves for it");
+  }
+}
+
+void FindSections(const Chunk& chunk, Page& page, const uint8_t* memory) {
+  const PageHeader& header = page.header;
+  const std::span<const uint8_t> body(memory + page.start, header.size);
+  page.repetitions = {0, static_cast<uint32_t>(header.repetition_size)};
+  page.definitions = {page.repetitions.size, static_cast<uint32_t>(header.definition_size)};
+  const uint32_t levels = page.repetitions.size + page.definitions.size;
+  page.values = {levels, header.size - levels};
+  page.value_count = header.entries;
+  if (!IsData(page) || header.entries == 0) return;
+  if (header.type == kDataPage) {
+    page.repetitions = TakeLevels(page, body.data(), chunk.greatest_repetition, header.repetition_encoding);
+    page.definitions = TakeLevels(page, body.data(), chunk.greatest_definition, header.definition_encoding);
+  }
+  page.rows = Count(page, body.data(), page.repetitions, chunk.greatest_repetition, 0);
+  page.value_count = Count(page, body.data(), page.definitions, chunk.greatest_definition, chunk.greatest_definition);
+}
+
+void CheckRows(const Chunk& chunk) {
+  uint64_t rows = 0;
+  for (const Page& page : chunk.pages) rows += page.rows;
+  if (rows == chunk.rows) return;
+  throw Fault{"invalid", "the pages hold " + std::to_string(rows) + " rows instead of " + std::to_string(chunk.rows)};
+}
+
+}  // namespace broadhead::parquet

@@ -1,0 +1,84 @@
+// A column chunk: the pages of one column in one row group. They are first found, which tells how much memory they
+// need. Once they have been decompressed into it, their sections are found. Threads may share out chunks and pages.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "page_header.h"
+
+namespace broadhead::parquet {
+
+// What this file's functions throw. `kind` is one of ErrorKind in src/errors.ts.
+struct Fault {
+  const char* kind;
+  std::string message;
+};
+
+class File {
+ public:
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+
+  // It reads, and does not map: a mapped file that another process truncates would kill this one.
+  void Read(uint64_t offset, std::span<uint8_t> into);
+  // Lets the system fetch the range from the disk meanwhile.
+  void WillRead(uint64_t offset, uint64_t size);
+  uint64_t bytes_read() const { return bytes_read_; }
+
+ private:
+  const int descriptor_;
+  std::atomic<uint64_t> bytes_read_{0};
+};
+
+struct Page {
+  PageHeader header;
+  // Where its body lies in the file, and where it goes in the chunk's memory.
+  uint64_t offset = 0;
+  uint64_t start = 0;
+
+  // The rest is known once it has been decompressed. Positions count from `start`.
+  struct Section {
+    uint32_t start = 0;
+    uint32_t size = 0;
+  };
+  Section repetitions, definitions, values;
+  // Entries that hold a value, and entries that start a row.
+  uint32_t value_count = 0;
+  uint32_t rows = 0;
+
+  uint64_t end() const { return offset + header.stored_size; }
+};
+
+struct Chunk {
+  // What the footer says.
+  uint64_t offset;
+  uint64_t stored_size;
+  uint64_t entries;
+  bool is_compressed;
+  uint32_t greatest_definition;
+  uint32_t greatest_repetition;
+  // The rows of the pages that are to be read.
+  uint64_t rows;
+  // The offsets of the data pages to read, if not all are wanted.
+  std::optional<std::vector<uint64_t>> wanted_pages;
+
+  // A dictionary page comes first.
+  std::vector<Page> pages;
+  // The bytes that the pages take when decompressed.
+  uint64_t size = 0;
+};
+
+// Reads the headers of the chunk's pages, none of which may reach past `limit`.
+void FindPages(File& file, uint64_t limit, Chunk& chunk);
+
+// Finds the sections of a page that has been decompressed into the chunk's memory, and counts its values and rows.
+void FindSections(const Chunk& chunk, Page& page, const uint8_t* memory);
+
+// Checks the decompressed pages against the footer.
+void CheckRows(const Chunk& chunk);
+
+}  // namespace broadhead::parquet

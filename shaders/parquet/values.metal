@@ -1,0 +1,183 @@
+// Plain and dictionary pages become Arrow's values, without gaps for nulls; `spread` then makes the gaps.
+// A value is WORDS words of the type Word, or `width` bytes if WORDS is 0. With VIEWS, it is a view into the pages.
+
+#include "parquet/runs.metal"
+
+struct Args {
+  device const uchar* bytes;
+  device const uchar* rewritten;
+  device const Page* pages;
+  device atomic_uint* fault;
+  device const Word* dictionary;
+  device Word* values;
+  // How a plain value is stored, and in how many bytes. A width of 0 means that each has its size before it.
+  uint form;
+  uint width;
+
+  device const Word* dense;
+  device const uint* bitmap;
+  // By word of the bitmap, the bits that are set before it.
+  device const uint* starts;
+  uint slots;
+};
+
+// As `Form` in src/io/parquet/values.ts.
+enum : uint { LITTLE_END, BIG_END, INT96_NANOSECONDS, INT96_MICROSECONDS };
+
+// On the CPU this much is copied in one instruction.
+struct Value {
+  Word word[WORDS > 0 ? WORDS : 1];
+};
+
+inline uint values_in(constant Args& a) { return WORDS > 0 ? 1 : a.width; }
+
+inline void copy_value(constant Args& a, device Word* to, ulong place, device const Word* from, ulong source) {
+  const uint n = values_in(a);
+  for (uint k = 0; k < n; k++) {
+    reinterpret_cast<device Value*>(to)[place * n + k] = reinterpret_cast<device const Value*>(from)[source * n + k];
+  }
+}
+
+// The low words of an integer, and its sign in the rest.
+inline void put_integer(device Word* to, ulong place, long number) {
+  for (uint k = 0; k < WORDS; k++) to[place * WORDS + k] = Word(k == 0 ? number : number >> 63);
+}
+
+inline ulong reversed_bytes(ulong x) {
+  x = x << 32 | x >> 32;
+  x = (x & 0x0000ffff0000fffful) << 16 | (x >> 16 & 0x0000ffff0000fffful);
+  return (x & 0x00ff00ff00ff00fful) << 8 | (x >> 8 & 0x00ff00ff00ff00fful);
+}
+
+// A decimal's digits, as a two's complement integer of one byte or more.
+inline void put_big_endian(device Word* to, ulong place, Bytes bytes) {
+  const long top = long(reversed_bytes(load_eight(bytes.data)));
+  for (uint k = 0; k < WORDS; k++) {
+    const long left = long(bytes.size) - 8 * k;
+    const long partial = top >> (left > 0 && left < 8 ? 64 - 8 * left : 63);
+    to[place * WORDS + k] = Word(left >= 8 ? long(reversed_bytes(load_eight(bytes.data + left - 8))) : partial);
+  }
+}
+
+// Nanoseconds of the day, then the Julian day. Spark overflows when it writes the most distant dates, and arithmetic
+// that wraps undoes that.
+inline long int96_instant(device const uchar* at, long nanoseconds_per_unit) {
+  const ulong days = ulong(long(int(load_four(at + 8))) - 2440588);
+  return long(days * ulong(86400000000000 / nanoseconds_per_unit) + ulong(long(load_eight(at)) / nanoseconds_per_unit));
+}
+
+inline void put_view(device Word* to, ulong place, Bytes bytes, uint buffer, device const uchar* base) {
+  const ulong head = load_four(bytes.data) & ((1ul << 8 * min(bytes.size, 4u)) - 1);
+  const uint rest = min(max(bytes.size, 4u), 12u) - 4;
+  const ulong tail = load_eight(bytes.data + 4) & ((1ul << 4 * rest << 4 * rest) - 1);
+  to[place * 2] = Word(head << 32 | bytes.size);
+  to[place * 2 + 1] = Word(bytes.size <= 12 ? tail : ulong(bytes.data - base) << 32 | buffer);
+}
+
+// The team steps over TEAM values, and then each member decodes the one that it noted.
+inline uint decode_byte_arrays(constant Args& a, Page page, device const uchar* base, uint lane) {
+  Section in = {base + page.values, page.values_size};
+  for (uint first = 0; first < page.count; first += TEAM) {
+    Bytes mine = {in.at, 0};
+    for (uint j = 0; j < TEAM && first + j < page.count; j++) {
+      Bytes bytes;
+      if (!read_byte_array(in, bytes)) return PAGE_CUT_SHORT;
+      if (j == lane) mine = bytes;
+    }
+    if (first + lane >= page.count) break;
+    const ulong place = ulong(page.first_value) + first + lane;
+    if (VIEWS) {
+      put_view(a.values, place, mine, uint(page.encoding == PAGE_REWRITTEN), base);
+    } else {
+      if (mine.size == 0 || mine.size > 32) return PAGE_BAD_LENGTH;
+      put_big_endian(a.values, place, mine);
+    }
+  }
+  return PAGE_SOUND;
+}
+
+inline uint decode_plain(constant Args& a, Page page, uint lane) {
+  device const uchar* base = page.encoding == PAGE_REWRITTEN ? a.rewritten : a.bytes;
+  if (VIEWS || a.width == 0) return decode_byte_arrays(a, page, base, lane);
+  if (ulong(page.count) * a.width > page.values_size) return PAGE_CUT_SHORT;
+  device const uchar* from = base + page.values;
+  device Word* to = a.values + ulong(page.first_value) * (WORDS > 0 ? WORDS : a.width);
+  const ulong count = page.count;
+  if (WORDS == 0) {
+    for (ulong i = lane, end = count * a.width; i < end; i += TEAM) to[i] = from[i];
+  } else if (a.form == BIG_END) {
+    for (ulong i = lane; i < count; i += TEAM) put_big_endian(to, i, Bytes{from + i * a.width, a.width});
+  } else if (a.form == LITTLE_END && a.width == 4) {
+    for (ulong i = lane; i < count; i += TEAM) put_integer(to, i, int(load_four(from + i * 4)));
+  } else if (a.form == LITTLE_END) {
+    for (ulong i = lane; i < count; i += TEAM) put_integer(to, i, long(load_eight(from + i * 8)));
+  } else if (sizeof(Value) == 8) {
+    for (ulong i = lane; i < count; i += TEAM) {
+      device const uchar* at = from + i * 12;
+      const long microseconds = int96_instant(at, 1000);
+      const long instant = a.form == INT96_NANOSECONDS ? int96_instant(at, 1) : microseconds;
+      // The two differ by more than their rounding only if the nanoseconds have wrapped.
+      if (a.form == INT96_NANOSECONDS && ulong(instant / 1000) - ulong(microseconds) + 1 > 2) return PAGE_DISTANT_DATE;
+      put_integer(to, i, instant);
+    }
+  }
+  return PAGE_SOUND;
+}
+
+inline uint decode_indices(constant Args& a, Page page, uint lane) {
+  Section in = {a.bytes + page.values, page.values_size};
+  if (in.size == 0) return PAGE_CUT_SHORT;
+  const uint width = in.at[0];
+  if (width > 32 || page.dictionary_size == 0) return PAGE_BAD_INDEX;
+  skip_bytes(in, 1);
+  const uint last = page.dictionary_size - 1;
+  NumberRun run;
+  for (uint done = 0; done < page.count; done += run.count) {
+    if (!next_run(in, width, page.count - done, run)) return PAGE_CUT_SHORT;
+    if (run.repeated > last) return PAGE_BAD_INDEX;
+    const ulong first = ulong(page.first_value) + done;
+    const ulong count = run.count;
+    if (!run.is_packed) {
+      const ulong source = ulong(page.dictionary_start) + run.repeated;
+      for (ulong i = lane; i < count; i += TEAM) copy_value(a, a.values, first + i, a.dictionary, source);
+      continue;
+    }
+    for (ulong i = lane; i < count; i += TEAM) {
+      const uint index = packed_number(run.packed, width, i);
+      if (index > last) return PAGE_BAD_INDEX;
+      copy_value(a, a.values, first + i, a.dictionary, ulong(page.dictionary_start) + index);
+    }
+  }
+  return PAGE_SOUND;
+}
+
+// Per value: the dictionary that turns each index into itself.
+PER_ITEM number_values(constant Args& a, Index item) { a.values[item] = Word(item); }
+
+// A team for each page.
+PER_ITEM decode_values(constant Args& a, Index item) {
+  const Page page = a.pages[item / TEAM];
+  if (page.count == 0) return;
+  const uint lane = item % TEAM;
+  report_page(a.fault, page.encoding == PAGE_DICTIONARY ? decode_indices(a, page, lane) : decode_plain(a, page, lane));
+}
+
+// Each word of the bitmap has a team of WORD_TEAM. Nulls get zeros.
+PER_ITEM spread(constant Args& a, Index item) {
+  const ulong first = ulong(item / WORD_TEAM) * 32;
+  const uint word = a.bitmap[item / WORD_TEAM];
+  const ulong start = a.starts[item / WORD_TEAM];
+  const uint n = values_in(a);
+  device const Value* dense = reinterpret_cast<device const Value*>(a.dense);
+  device Value* values = reinterpret_cast<device Value*>(a.values);
+  for (uint j = item % WORD_TEAM, end = uint(min(32ul, a.slots - first)); j < end; j += WORD_TEAM) {
+    // A null reads the value after it, of which there is a spare one at the end, and masks it. That saves a branch.
+    const ulong source = start + popcount(word & ((1u << j) - 1));
+    const Word mask = Word(0 - ulong(word >> j & 1));
+    for (uint k = 0; k < n; k++) {
+      Value value = dense[source * n + k];
+      for (uint w = 0; w < sizeof(Value) / sizeof(Word); w++) value.word[w] &= mask;
+      values[(first + j) * n + k] = value;
+    }
+  }
+}

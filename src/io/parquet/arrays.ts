@@ -1,0 +1,71 @@
+// Builds the Arrow array of a column from the pages of its leaves.
+
+import { type ArrayData, arrayData } from "../../arrow/data.js";
+import { layoutOf, widthOf } from "../../arrow/layout.js";
+import { type DataType, isBytes, storageOf, types } from "../../arrow/type.js";
+import { mapValues } from "../../primitives/map.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { column } from "../../primitives/rows/row-expr.js";
+import { damaged } from "./faults.js";
+import { Physical } from "./format.js";
+import { LeafLevels, type Slots } from "./levels.js";
+import type { LeafPages } from "./pages.js";
+import type { SchemaNode } from "./schema.js";
+import { decodeStrings } from "./strings.js";
+import { decodeValues, isAllDictionary } from "./values.js";
+
+/** Whether arrays of the node's type are built here. */
+export function knowsLayout({ field, children }: SchemaNode): boolean {
+  const { kind } = layoutOf(field.type);
+  return kind !== "fixed_list" && kind !== "list_view" && children.every(knowsLayout);
+}
+
+function leafArray(pages: LeafPages, type: DataType, slots: Slots): ArrayData {
+  const storage = storageOf(type);
+  if (storage.id === "null") return arrayData(type, slots.length, []);
+  const isString = pages.leaf.physical === Physical.byteArray && !("scale" in storage);
+  return isString ? decodeStrings(pages, type, slots) : decodeValues(pages, type, slots);
+}
+
+function nestedArray(type: DataType, { length, validity, offsets }: Slots, children: ArrayData[]): ArrayData {
+  if (!offsets && children.some((child) => child.length !== length)) {
+    throw damaged("the fields of a struct differ in length");
+  }
+  let buffers = offsets ? [offsets] : [];
+  if (widthOf(type) === 8) {
+    const wide = converted(column(arrayData(types.int32, length + 1, buffers)), types.int64);
+    buffers = [...mapValues(wide, { length: length + 1 }).buffers];
+  }
+  return { ...arrayData(type, length, buffers, validity?.bitmap, children), nullCount: validity?.nullCount ?? 0 };
+}
+
+/** The array, and the levels of its first leaf, from which its parent takes its own slots. */
+function build(node: SchemaNode, pagesOf: (node: SchemaNode) => LeafPages): [ArrayData, LeafLevels] {
+  const { type, nullable } = node.field;
+  let data: ArrayData;
+  let levels: LeafLevels;
+  if (node.leaf) {
+    const pages = pagesOf(node);
+    levels = new LeafLevels(pages);
+    data = leafArray(pages, type, levels.slotsOf(node));
+  } else {
+    const built = node.children.map((child) => build(child, pagesOf));
+    levels = built[0][1];
+    const children = built.map(([child]) => child);
+    data = nestedArray(type, levels.slotsOf(node), children);
+  }
+  // A required field holds zeros under a null struct. But a dictionary may have no value for 0 to refer to.
+  const keepsNulls = nullable || data.dictionary?.length === 0 || !data.validity;
+  return [keepsNulls ? data : { ...data, validity: undefined, nullCount: 0 }, levels];
+}
+
+/** `pages` has those of each leaf, in order. See `ReadSettings` for `keepDictionary`. */
+export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepDictionary = false): ArrayData {
+  const { type } = node.field;
+  if (keepDictionary && isBytes(type) && node.leaf?.physical === Physical.byteArray && isAllDictionary(pages[0])) {
+    const encoded: DataType = { id: "dictionary", index: types.int32, value: type, ordered: false };
+    return build({ ...node, field: { ...node.field, type: encoded } }, () => pages[0])[0];
+  }
+  let next = 0;
+  return build(node, () => pages[next++])[0];
+}

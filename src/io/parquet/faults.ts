@@ -1,0 +1,28 @@
+// The errors of reading a Parquet file. Each is raised with its cause alone, and gains the file's name on its way out.
+
+import { BroadheadError, kindOf, messageOf } from "../../errors.js";
+
+/** `cause` is a clause, such as "its footer is cut short". */
+export function damaged(cause: string): BroadheadError {
+  return new BroadheadError("invalid", cause);
+}
+
+/** The same error, with the name of the column in which it arose. */
+export function inColumn(name: string, error: unknown): unknown {
+  const kind = kindOf(error);
+  if (kind !== "invalid" && kind !== "io" && kind !== "unsupported") return error;
+  return new BroadheadError(kind, `in the column ${JSON.stringify(name)}, ${messageOf(error)}`, { cause: error });
+}
+
+/** Runs `work`, and names the file in any error that is about it. The system's own errors pass unchanged. */
+export function inFile<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const kind = kindOf(error);
+    if (!kind || kind === "interrupted" || kind === "device") throw error;
+    const hint = kind === "invalid" ? " The file may be truncated or damaged." : "";
+    const message = `Cannot read ${path} as Parquet: ${messageOf(error).replace(/\.?$/, ".")}${hint}`;
+    throw new BroadheadError(kind, message, { cause: error });
+  }
+}

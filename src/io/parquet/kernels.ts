@@ -1,0 +1,65 @@
+// What the launches of shaders/parquet share.
+
+import { DataBuffer } from "../../device/buffer.js";
+import { currentDevice } from "../../device/current.js";
+import type { ModuleOptions } from "../../device/module.js";
+import { type Arguments, Shader } from "../../device/shader.js";
+import { BroadheadError } from "../../errors.js";
+import { LANES } from "../../primitives/grid.js";
+import { damaged } from "./faults.js";
+import type { PageList } from "./pages.js";
+
+/** The messages for what a kernel found wrong, in the order of shaders/parquet/page.metal. */
+const FAULTS = [
+  undefined,
+  "a page ends before its last value",
+  "a page refers to a value that its dictionary lacks",
+  "a page has malformed deltas",
+  "a page has a value of the wrong length",
+];
+const DISTANT_DATE = FAULTS.length;
+
+/** An INT96 timestamp that nanoseconds since 1970 cannot hold. */
+export class DistantDate extends BroadheadError {
+  constructor() {
+    super("invalid", "a timestamp lies outside the range of nanoseconds");
+  }
+}
+
+/** So many rows' worth of work that each page becomes a task of its own on the CPU. */
+const PAGE_ROWS = 16384;
+
+/** Entries that one item of a kernel steps through, to find the slots of lists. */
+export const tileEntries = (): number => (currentDevice().form === "gpu" ? 32 : 4096);
+
+/** One file of shaders/parquet, for the current device. */
+export class PageKernels {
+  readonly #shader: Shader;
+  /** The items that share a page. */
+  readonly team: number;
+  /** The items that share a word of a bitmap. */
+  readonly wordTeam: number;
+
+  /** `gpuTeam` is best small where all members must step through every value. */
+  constructor(file: string, { types, constants }: ModuleOptions = {}, gpuTeam: number = 4 * LANES) {
+    const isGpu = currentDevice().form === "gpu";
+    [this.team, this.wordTeam] = isGpu ? [gpuTeam, LANES] : [1, 1];
+    const shape = { TEAM: this.team, WORD_TEAM: this.wordTeam, TILE_ENTRIES: tileEntries() };
+    this.#shader = new Shader(`parquet/${file}`, { types, constants: { ...constants, ...shape } });
+  }
+
+  run(entry: string, count: number, args: Arguments, rowsPerItem?: number): void {
+    this.#shader.run(entry, count, args, rowsPerItem);
+  }
+
+  /** Runs an entry over pages and throws if one is damaged, since no later kernel may follow what it left unwritten. */
+  runOnPages(entry: string, { pages, count }: PageList, args: Arguments, team: number = this.team): void {
+    if (count === 0) return;
+    const fault = DataBuffer.filled(4, 0);
+    this.run(entry, count * team, { ...args, pages, fault }, PAGE_ROWS);
+    const found = fault.view().getUint32(0, true);
+    if (found === DISTANT_DATE) throw new DistantDate();
+    const message = FAULTS[found];
+    if (message) throw damaged(message);
+  }
+}

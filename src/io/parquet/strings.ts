@@ -1,0 +1,66 @@
+// Byte arrays are decoded as views into their pages. This gives them the layout that their type has.
+
+import { type ArrayData, arrayData, retyped } from "../../arrow/data.js";
+import { layoutOf } from "../../arrow/layout.js";
+import { type DataType, type DictionaryType, storageOf, typeName, types } from "../../arrow/type.js";
+import { integerHolding } from "../../arrow/widen.js";
+import { BroadheadError } from "../../errors.js";
+import { concatenate } from "../../primitives/columns/concatenate.js";
+import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
+import { mapValues } from "../../primitives/map.js";
+import { copyBytes } from "../../primitives/map-bytes.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, column } from "../../primitives/rows/row-expr.js";
+import type { Slots } from "./levels.js";
+import type { LeafPages } from "./pages.js";
+import { decodeDictionaries, decodeIndices, decodeValues, isAllDictionary, placeIndices } from "./values.js";
+
+const VIEWS = types.binary_view;
+
+/** Strings are copied as binaries, so that both use the same kernels. */
+function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
+  const layout = layoutOf(type);
+  if (layout.kind !== "bytes") return retyped(views, type);
+  const binary = layout.width === 8 ? types.large_binary : types.binary;
+  const copy = copyBytes(apply({ name: "op_identity", shader: "core/basic" }, [column(views)], binary), views.length);
+  return { ...copy, type, validity: views.validity, nullCount: views.nullCount };
+}
+
+/** For a column whose writer gave up on its dictionary. The values that it has keep their order, and come first. */
+function encodedAfresh(pages: LeafPages, slots: Slots, stored: ArrayData): [indices: ArrayData, views: ArrayData] {
+  const values = decodeValues(pages, VIEWS, { length: pages.values });
+  const { dictionary, renumbered } = withoutRepeats(concatenate(VIEWS, [stored, values]));
+  return [placeIndices(stored.length, pages.values, slots, renumbered), dictionary];
+}
+
+function dictionaryArray(pages: LeafPages, logical: DataType, slots: Slots): ArrayData {
+  const type = storageOf(logical) as DictionaryType;
+  const stored = decodeDictionaries(pages, VIEWS);
+  let [indices, views] = [stored, stored];
+  if (!isAllDictionary(pages)) [indices, views] = encodedAfresh(pages, slots, stored);
+  else if (pages.dictionaries.count <= 1) indices = decodeIndices(pages, slots);
+  else {
+    const { dictionary, renumbered } = withoutRepeats(stored);
+    [indices, views] = [decodeIndices(pages, slots, renumbered), dictionary];
+  }
+  if (integerHolding(type.index, views.length - 1) !== type.index) {
+    throw new BroadheadError(
+      "capacity",
+      `a column has ${views.length} distinct values, too many for ${typeName(type)}`,
+    );
+  }
+  const { length, buffers } = indices;
+  const index = converted(column(arrayData(types.int32, length, buffers)), type.index);
+  return {
+    ...indices,
+    type: logical,
+    buffers: type.index.id === "int32" || type.index.id === "uint32" ? buffers : mapValues(index, { length }).buffers,
+    dictionary: inLayoutOf(type.value, views),
+  };
+}
+
+/** `type` is a string or binary of any layout, or a dictionary of those. */
+export function decodeStrings(pages: LeafPages, type: DataType, slots: Slots): ArrayData {
+  if (layoutOf(type).kind === "dictionary") return dictionaryArray(pages, type, slots);
+  return inLayoutOf(type, decodeValues(pages, VIEWS, slots));
+}

@@ -1,0 +1,196 @@
+"""Writes Parquet files for the tests, and beside each an Arrow stream of what pyarrow reads from it.
+
+python write_files.py SET FOLDER      writes one of SETS
+python write_files.py public FOLDER SOURCE    writes only the streams, for the files in SOURCE that pyarrow reads
+"""
+
+import random
+import sys
+import uuid
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+rng = random.Random(1)
+WORDS = ["", "a", "twelve bytes", "thirteen byte", "naïve café", "a long string " * 9, "prefix one", "prefix two"]
+
+
+def integers(bits, signed=True):
+    low = -(2 ** (bits - 1)) if signed else 0
+    return lambda: rng.choice([low, low + 2**bits - 1, rng.randrange(low, low + 2**bits), rng.randrange(100)])
+
+
+def decimals(precision):
+    return lambda: Decimal(f"{rng.randrange(1 - 10**precision, 10**precision) >> rng.choice([0, 9, 200])}e-2")
+
+
+def real():
+    return rng.choice([0.0, -0.0, float("nan"), float("inf"), rng.random(), rng.random()])
+
+
+def text():
+    return rng.choice(WORDS) + rng.choice(["", str(rng.randrange(1000))])
+
+
+def data():
+    return rng.randbytes(rng.choice([0, 3, 12, 13, 40]))
+
+
+FLAT = {
+    pa.bool_(): lambda: rng.random() < 0.7,
+    **{getattr(pa, f"int{bits}")(): integers(bits) for bits in (8, 16, 32, 64)},
+    **{getattr(pa, f"uint{bits}")(): integers(bits, False) for bits in (8, 16, 32, 64)},
+    **dict.fromkeys([pa.float16(), pa.float32(), pa.float64()], real),
+    **dict.fromkeys([pa.string(), pa.large_string(), pa.string_view()], text),
+    **dict.fromkeys([pa.binary(), pa.large_binary(), pa.binary_view()], data),
+    pa.binary(5): lambda: rng.randbytes(5),
+    pa.decimal32(7, 2): decimals(7),
+    pa.decimal64(15, 2): decimals(15),
+    **{pa.decimal128(precision, 2): decimals(precision) for precision in (4, 18, 20, 38)},
+    pa.decimal256(70, 2): decimals(70),
+    pa.date32(): integers(16),
+    pa.time32("ms"): integers(16, False),
+    pa.time64("ns"): integers(32, False),
+    pa.timestamp("ms"): integers(32),
+    pa.timestamp("ns", "Asia/Tokyo"): integers(64),
+    pa.duration("s"): integers(64),
+    pa.dictionary(pa.int8(), pa.string(), ordered=True): lambda: rng.choice(WORDS),
+    pa.dictionary(pa.uint32(), pa.string()): text,
+    pa.uuid(): lambda: uuid.UUID(int=rng.getrandbits(128)).bytes,
+    pa.json_(): lambda: f"[{rng.randrange(9)}]",
+    pa.null(): lambda: None,
+}
+REQUIRED = pa.field("r", pa.string(), nullable=False)
+NESTED = [
+    pa.list_(pa.int32()),
+    pa.list_(pa.bool_()),
+    pa.list_(pa.null()),
+    pa.list_(REQUIRED),
+    pa.large_list(pa.list_(pa.string())),
+    pa.struct([("a", pa.int64()), REQUIRED, ("s", pa.struct([("l", pa.list_(pa.float64()))]))]),
+    pa.list_(pa.struct([("a", pa.decimal128(20, 2)), REQUIRED])),
+    pa.map_(pa.string(), pa.list_(pa.int16())),
+]
+
+
+def value(type, nulls):
+    if rng.random() < nulls:
+        return None
+    if type in FLAT:
+        return FLAT[type]()
+    if pa.types.is_struct(type):
+        return {field.name: value(field.type, nulls * field.nullable) for field in type}
+    count = rng.choice([0, 1, 2, 9])
+    if pa.types.is_map(type):
+        return [(str(i), value(type.item_type, nulls)) for i in range(count)]
+    return [value(type.value_type, nulls * type.value_field.nullable) for _ in range(count)]
+
+
+def table(types, rows, nulls=0.2):
+    fields = [pa.field(str(type), type, nulls > 0 or type == pa.null()) for type in types]
+    return pa.table([[value(type, nulls) for _ in range(rows)] for type in types], pa.schema(fields, {"made": "here"}))
+
+
+def encoded(encoding, types, rows):
+    return table(types, rows), {"use_dictionary": False, "column_encoding": encoding}
+
+
+def layouts(rows):
+    """Every type and encoding, in several pages of several row groups."""
+    numbers = [pa.int32(), pa.int64(), pa.uint64(), pa.int8()]
+    fixed = [pa.binary(5), pa.decimal128(20, 2)]
+    strings = [pa.string(), pa.binary_view(), pa.list_(REQUIRED)]
+    cases = {
+        "dictionary": (table(FLAT, rows), {}),
+        "plain": (table(FLAT, rows), {"use_dictionary": False, "store_decimal_as_integer": True}),
+        "required": (table(FLAT, rows, 0), {"dictionary_pagesize_limit": 200}),
+        "nested": (table(NESTED, rows), {}),
+        "delta": encoded("DELTA_BINARY_PACKED", [*numbers, pa.list_(pa.int32())], rows),
+        "delta-lengths": encoded("DELTA_LENGTH_BYTE_ARRAY", strings, rows),
+        "delta-strings": encoded("DELTA_BYTE_ARRAY", strings + fixed, rows),
+        "split": encoded("BYTE_STREAM_SPLIT", [*numbers, *fixed, pa.float16(), pa.float32(), pa.float64()], rows),
+        "rle": encoded("RLE", [pa.bool_(), pa.list_(pa.bool_())], rows),
+        "int96": (table([pa.timestamp("ns", "Asia/Tokyo")], rows), {"use_deprecated_int96_timestamps": True}),
+    }
+    pages = {"row_group_size": rows * 2 // 5, "max_rows_per_page": rows // 5 + 1, "write_batch_size": 50}
+    for name, (content, options) in cases.items():
+        for version in ("1.0", "2.0"):
+            more = {"data_page_version": version, "compression": "none", "write_page_index": version == "2.0"}
+            yield f"{name}-v{version[0]}", content, {**pages, **more, **options}
+    for codec in ("snappy", "gzip", "brotli", "zstd", "lz4"):
+        options = {"compression": codec, "data_page_version": "2.0" if codec in ("gzip", "zstd") else "1.0"}
+        yield codec, table([pa.int64(), pa.string()], rows), {**pages, **options}
+
+
+def values():
+    yield from layouts(700)
+    yield "no-arrow-schema", table([*FLAT, *NESTED], 30), {"store_schema": False}
+    yield "legacy-lists", table(NESTED, 30), {"use_compliant_nested_type": False}
+    yield "all-null", table([*FLAT, *NESTED], 70, 1), {}
+    yield "no-nulls", table([*FLAT, *NESTED], 70, 1e-9), {"write_page_checksum": True}
+    yield "no-rows", table([*FLAT, *NESTED], 0), {}
+    yield "long", table([pa.int64(), pa.string(), pa.list_(pa.int32())], 70_000), {"row_group_size": 50_000}
+
+
+def cases():
+    rows = range(4000)
+    sorted_rows = pa.table(
+        {
+            "id": rows,
+            "unsigned": pa.array([2**63 - 2000 + i for i in rows], pa.uint64()),
+            "real": [float("nan") if i % 700 == 0 else None if 1000 <= i < 2000 else i - 3000.0 for i in rows],
+            "price": pa.array([Decimal(i - 1500) / 100 for i in rows], pa.decimal128(20, 2)),
+            "text": [("z" if i < 3000 else "é") + f"{i:04}" + "." * (i % 90) for i in rows],
+            "wave": [i % 500 for i in rows],
+            "city": [WORDS[i // 600] if i % 9 else None for i in rows],
+            "items": [[i] * (i % 3) for i in rows],
+            "pair": [{"a": i, "b": str(i)} for i in rows],
+        }
+    )
+    pages = {"row_group_size": 1000, "data_page_size": 600, "write_batch_size": 20, "use_dictionary": ["city"]}
+    yield "sorted", sorted_rows, {**pages, "write_page_index": True}
+    yield "no-statistics", sorted_rows, {**pages, "write_statistics": False}
+    plain = {"compression": "none", "use_dictionary": False}
+    yield "checksum", pa.table({"n": range(1000)}), {**plain, "write_page_checksum": True}
+    dates = {"far": [datetime(9999, 12, 31), None, datetime(1500, 6, 1)], "near": [datetime(2024, 2, 29)] * 3}
+    yield "int96", pa.table(dates), {"use_deprecated_int96_timestamps": True}
+    repeated = pa.DictionaryArray.from_arrays(pa.repeat(0, 15_000), ["x" * 100_000])
+    yield "repeated-text", pa.table({"text": repeated}), {"store_schema": False}
+    yield "zeros", pa.table({"n": pa.repeat(0, 8_000_000)}), {"compression": "zstd", "use_dictionary": False}
+    categories = [pa.array([f"{part} {i}" for i in range(100)], pa.dictionary(pa.int8(), pa.string())) for part in "ab"]
+    yield "categories", pa.table({"c": pa.chunked_array(categories)}), {"row_group_size": 100}
+    fixed = pa.array([[1, 2]], pa.list_(pa.int8(), 2))
+    yield "fixed-list", pa.table({"fixed": fixed, "n": [1]}), {}
+
+
+SETS = {"values": values, "small": lambda: layouts(60), "cases": cases}
+
+
+def write_expected(path, target):
+    with pq.ParquetFile(path) as file:
+        schema = file.schema_arrow
+        groups = [file.read_row_group(i) for i in range(file.num_row_groups)]
+    with pa.ipc.new_stream(target, schema) as stream:
+        for group in groups:
+            stream.write_table(group)
+
+
+def main(name, folder, source=None):
+    if source:
+        for path in Path(source).rglob("*.parquet"):
+            try:
+                write_expected(path, f"{folder}/{path.stem}.arrows")
+            except (pa.ArrowException, OSError):
+                continue
+        return
+    for stem, content, options in SETS[name]():
+        pq.write_table(content, f"{folder}/{stem}.parquet", **options)
+        if name == "values":
+            write_expected(f"{folder}/{stem}.parquet", f"{folder}/{stem}.arrows")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
