@@ -109,7 +109,7 @@ for (const path of [...COPIED, ...packagesUsed(), ...TARGETS.map((target) => `bu
   copy(path);
 packVitest();
 const [, nodeFolder] = readFileSync(join(root, "build/config.gypi"), "utf8").match(/"nodedir": "(.*)"/);
-for (const header of ["node_api.h", "node_api_types.h", "js_native_api.h", "js_native_api_types.h", "uv.h", "uv"]) {
+for (const header of ["node_api.h", "node_api_types.h", "js_native_api.h", "js_native_api_types.h"]) {
   copy(join(nodeFolder, "include/node", header), join("include/node", header));
 }
 writeFileSync(

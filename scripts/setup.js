@@ -76,6 +76,11 @@ function installPython() {
   });
 }
 
+/** Otherwise Node takes the scripts in .venv, such as JupyterLab's yarn, for ES modules, as the checkout's are. */
+function markVenvCommonJs() {
+  if (!existsSync(at(".venv/package.json"))) writeFileSync(at(".venv/package.json"), '{ "type": "commonjs" }\n');
+}
+
 function installKernel() {
   const inputs = () => [process.execPath, contentOf("src/cli/install.ts")];
   return step("installing the kernelspec in .venv", ".venv/.kernelspec", inputs, () =>
@@ -91,3 +96,4 @@ if (!existsSync(venvPython)) require(missingForVenv());
 const engine = async () => (await installPackages()) && (await build()) && warm();
 const done = await Promise.all([engine(), installPython()]);
 if (done.includes(false) || !(await installKernel())) process.exit(1);
+markVenvCommonJs();

@@ -1,9 +1,17 @@
-// Module loader hooks, which Node runs on a thread of their own. They load TypeScript files, and give an edited local
-// file a new URL, since Node never loads one URL twice.
+// Module loader hooks. They load TypeScript files, and give an edited local file a new URL, since Node never loads one
+// URL twice.
 
 import { readFileSync, statSync } from "node:fs";
-import type { InitializeHook, LoadHook, ResolveFnOutput, ResolveHook } from "node:module";
+import {
+  createRequire,
+  type InitializeHook,
+  type LoadFnOutput,
+  type LoadHook,
+  type ResolveFnOutput,
+  type ResolveHook,
+} from "node:module";
 import { fileURLToPath } from "node:url";
+import type * as Transpile from "../language/transpile.js";
 import { engineUrl, kernelUrl } from "../paths.js";
 import { checkInstalled } from "./packages.js";
 import { positionAt } from "./stack.js";
@@ -65,7 +73,15 @@ export const initialize: InitializeHook<string> = (url) => {
   notebookUrl = url;
 };
 
-export const resolve: ResolveHook = async (asked, context, next) => {
+/**
+ * A hook's work, which yields whatever the next hook returns and gets back its value. Node's two kinds of hooks differ
+ * only in whether that is a promise, so both can run the same steps.
+ */
+type Steps<T> = Generator<T | Promise<T>, T, T>;
+type ResolveArguments = Parameters<ResolveHook>;
+type LoadArguments = Parameters<LoadHook>;
+
+function* resolving(...[asked, context, next]: ResolveArguments): Steps<ResolveFnOutput> {
   const [fromCell, again] = FROM_CELL.exec(asked) ?? [];
   if (fromCell) renewEdited();
   const specifier = asked.replace(FROM_CELL, "");
@@ -78,7 +94,7 @@ export const resolve: ResolveHook = async (asked, context, next) => {
   let failure: unknown;
   for (const spelling of spellings(specifier)) {
     try {
-      found ??= await next(spelling, { ...context, parentURL });
+      found ??= yield next(spelling, { ...context, parentURL });
     } catch (error) {
       failure ??= error;
     }
@@ -92,11 +108,11 @@ export const resolve: ResolveHook = async (asked, context, next) => {
   if (importer) file.importers.add(importer);
   if (again) renewWithImports(file);
   return { ...found, url: `${found.url}?version=${file.version}` };
-};
+}
 
-export const load: LoadHook = async (url, context, next) => {
+function* loading(...[url, context, next]: LoadArguments): Steps<LoadFnOutput> {
   if (!url.startsWith("file:") || !/\.m?ts$/.test(withoutQuery(url))) {
-    const loaded = await next(url, context);
+    const loaded = yield next(url, context);
     // What a CommonJS file requires is unseen here, so its own cache decides each time whether it runs again.
     const file = files.get(withoutQuery(url));
     if (file && loaded.format === "commonjs") file.changed = undefined;
@@ -104,9 +120,35 @@ export const load: LoadHook = async (url, context, next) => {
   }
   const path = fileURLToPath(url);
   const source = readFileSync(path, "utf8");
-  const { transpileFile } = await import("../language/transpile.js");
+  const { transpileFile }: typeof Transpile = createRequire(import.meta.url)("../language/transpile.js");
   const { code, problem } = transpileFile(path, source);
   if (!problem) return { format: "module", source: code, shortCircuit: true };
   const { line, column } = positionAt(source, problem.offset);
   throw new SyntaxError(`${problem.message} (${path}:${line}:${column})`);
+}
+
+async function runAsync<T>(steps: Steps<T>): Promise<T> {
+  let step = steps.next();
+  while (!step.done) step = await Promise.resolve(step.value).then(steps.next.bind(steps), steps.throw.bind(steps));
+  return step.value;
+}
+
+function runSync<T>(steps: Steps<T>): T {
+  let step = steps.next();
+  while (!step.done) step = steps.next(step.value as T);
+  return step.value;
+}
+
+/** For `module.register`. */
+export const resolve: ResolveHook = (...args) => runAsync(resolving(...args));
+export const load: LoadHook = (...args) => runAsync(loading(...args));
+
+const isRequire = (context: { conditions?: Iterable<string> }): boolean =>
+  [...(context.conditions ?? [])].includes("require");
+
+/** For `module.registerHooks`. These also see each `require`, which they leave to Node. */
+export const inThreadHooks: { resolve: ResolveHook; load: LoadHook } = {
+  resolve: (asked, context, next) =>
+    isRequire(context) ? next(asked, context) : runSync(resolving(asked, context, next)),
+  load: (url, context, next) => (isRequire(context) ? next(url, context) : runSync(loading(url, context, next))),
 };

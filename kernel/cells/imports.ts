@@ -1,10 +1,11 @@
 // Imports, resolved from the notebook's folder.
 
 import { statSync } from "node:fs";
-import { createRequire, isBuiltin, register } from "node:module";
+import Module, { createRequire, isBuiltin } from "node:module";
 import { loadEngine, suggest } from "../../src/kernel-api.js";
 import { language } from "../language/client.js";
 import { notebookUrl, packageFolder } from "../paths.js";
+import { initialize, inThreadHooks } from "./hooks.js";
 import { checkInstalled } from "./packages.js";
 
 /** A local name, and the export that it stands for: null for the whole module. */
@@ -40,13 +41,22 @@ export const requireFromNotebook: NodeJS.Require = Object.assign((specifier: str
   }
 }, requireHere);
 
+/** Node 26 deprecates hooks on a thread of their own, and Node 20 has no others. */
+function registerLoaderHooks(): void {
+  const { registerHooks } = Module as { registerHooks?: (hooks: typeof inThreadHooks) => void };
+  if (registerHooks && Number.parseInt(process.versions.node, 10) >= 26) {
+    initialize(notebookUrl);
+    registerHooks(inThreadHooks);
+  } else Module.register("./hooks.js", import.meta.url, { data: notebookUrl });
+}
+
 export async function importFromNotebook(name: string | URL, options?: ImportCallOptions): Promise<Namespace> {
   const specifier = String(name);
   if (specifier === "broadhead") return loadEngine();
   if (isBuiltin(specifier)) return import(specifier);
   if (!hooked) {
-    // The hooks cost a thread, so they wait for the first import that needs them.
-    register("./hooks.js", import.meta.url, { data: notebookUrl });
+    // The hooks have a cost, so they wait for the first import that needs them.
+    registerLoaderHooks();
     process.setSourceMapsEnabled(true);
     hooked = true;
   }

@@ -1,4 +1,4 @@
-// TypeScript to JavaScript. Only threads other than the main one load this file.
+// TypeScript to JavaScript. This file is slow to load, so the main thread loads it only to import a TypeScript file.
 
 import { createRequire } from "node:module";
 import type * as TypeScript from "typescript";

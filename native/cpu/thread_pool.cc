@@ -1,7 +1,6 @@
 #include "thread_pool.h"
 
 #include <pthread.h>
-#include <uv.h>
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +10,9 @@
 #include <cstdlib>
 #include <mutex>
 #include <thread>
+
+// Every Node has libuv, but one that shares it, as Homebrew's and conda-forge's do, has no uv.h among its headers.
+extern "C" unsigned int uv_available_parallelism();
 
 namespace broadhead {
 namespace {

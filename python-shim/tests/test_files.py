@@ -53,6 +53,29 @@ def test_other_programs_read_what_is_written(tmp_path):
     assert rows == [{"s": "a", "k": "x", "f": 1.5}, {"s": None, "k": "y", "f": None}]
 
 
+@pytest.mark.parametrize("how", [bh.read, bh.scan])
+def test_categories_inside_nested_columns_are_read_from_several_row_groups(tmp_path, how):
+    category = pa.dictionary(pa.int32(), pa.string())
+    table = pa.table(
+        {
+            "list": pa.array([["a"], ["b", "a"], None, ["c"]], pa.list_(category)),
+            "struct": pa.array([{"k": "a"}, None, {"k": "b"}, {"k": None}], pa.struct({"k": category})),
+        }
+    )
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=2)
+    assert pa.table(how(tmp_path / "t.parquet")).to_pylist() == table.to_pylist()
+
+
+def test_a_null_fixed_size_list_is_read_or_the_pyarrow_for_it_is_named(tmp_path):
+    frame = pl.DataFrame({"x": pl.Series([[1, 2], None, [3, 4]], dtype=pl.Array(pl.Int32, 2))})
+    frame.write_parquet(tmp_path / "t.parquet")
+    if int(pa.__version__.split(".")[0]) >= 26:
+        assert bh.read(tmp_path / "t.parquet").to_pylist() == frame.to_dicts()
+    else:
+        with pytest.raises(pa.ArrowNotImplementedError, match=r"needs pyarrow 26 or later.*upgrade pyarrow\.$"):
+            bh.read(tmp_path / "t.parquet")
+
+
 def test_batches_with_dictionaries_of_their_own_go_into_one_arrow_file(tmp_path):
     def batches(count):
         type = pa.dictionary(pa.int8(), pa.string())

@@ -1,4 +1,4 @@
-// `broadhead install`: writes the kernelspec.
+// `broadhead install`: writes the kernelspec, having built the addon if npm did not.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { BroadheadError } from "../errors.js";
+import { run as build } from "./build.js";
 
 const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64">
 <rect width="64" height="64" rx="10" fill="#3178c6"/><path d="M32 7 51 49 35 41v16h-6V41l-16 8z" fill="#fff"/></svg>
@@ -60,6 +61,7 @@ export function run(args: string[]): void {
   }
   const prefix = values["sys-prefix"] ? python?.prefix : values.prefix;
   const folder = resolve(prefix ? join(prefix, "share/jupyter") : userDataFolder(), "kernels/broadhead");
+  if (!existsSync(new URL("../../../build/Release/broadhead.node", import.meta.url))) build([]);
 
   // The interpreter is an argument, not part of `env`, so that BROADHEAD_PYTHON can still override it at launch.
   const kernel = fileURLToPath(new URL("../../kernel/main.js", import.meta.url));

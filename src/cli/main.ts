@@ -11,6 +11,11 @@ interface Command {
 }
 
 const commands: Record<string, Command> = {
+  build: {
+    usage: "",
+    summary: "Compile the addon, if npm did not run the package's install script",
+    load: () => import("./build.js"),
+  },
   install: {
     usage: "[--user | --sys-prefix | --prefix DIR] [--python PATH]",
     summary: "Make the kernel known to Jupyter",

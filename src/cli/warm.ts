@@ -3,7 +3,8 @@
 import { parseArgs } from "node:util";
 import { eachCompiledTogether } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
-import { gpuDevice } from "../device/select.js";
+import { fallsBack, gpuDevice } from "../device/select.js";
+import { kindOf, messageOf } from "../errors.js";
 import { columnData } from "../frame/column.js";
 import { array, col, concat, stats, type Table, table } from "../index.js";
 import { validate } from "../primitives/columns/validate.js";
@@ -39,7 +40,14 @@ export function run(args: string[]): void {
   parseArgs({ args });
   const samples = [sample("string_view", "int64"), sample("string", "float64"), sample("int64", "int64")];
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
-    eachCompiledTogether(samples.flatMap(queriesOn), (query) => pinDevice(device, query));
+    try {
+      eachCompiledTogether(samples.flatMap(queriesOn), (query) => pinDevice(device, query));
+    } catch (error) {
+      // Pinned work does not fall back by itself. A query would, so the GPU's fault must not stop the set-up.
+      const isGpuFull = device.form === "gpu" && kindOf(error) === "memory";
+      if (isGpuFull) process.emitWarning(`Not all of ${device.name}'s kernels are compiled: ${messageOf(error)}`);
+      else if (!fallsBack(device, error)) throw error;
+    }
   }
   console.log(`Compiled ${stats().compiles} kernels ahead.`);
 }

@@ -7,7 +7,7 @@ export const packageRoot: string = fileURLToPath(new URL("../../../", import.met
 
 const ADDON = `${packageRoot}build/Release/broadhead.node`;
 if (!existsSync(ADDON)) {
-  throw new Error("Broadhead's addon is not built. Run `npm rebuild broadhead`, or in a clone `npm run setup`.");
+  throw new Error("Broadhead's addon is not built. Run `npx broadhead build`, or in a clone `npm run setup`.");
 }
 const addon = createRequire(packageRoot)(ADDON);
 

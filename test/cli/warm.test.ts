@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test } from "vitest";
+import { afterAll, test } from "vitest";
 import { root } from "../../scripts/shell.js";
 
 const TOUR_QUERY = `
@@ -15,10 +15,37 @@ const late = (await session.get("df")).filter(col("delay").greater(15)).groupBy(
 const sorted = late.agg({ flights: col("delay").count(), meanDelay: col("delay").mean() }).sort("flights", { descending: true });
 console.log(sorted.head(5).toArray().length, sorted.numRows, stats().compiles);`;
 
-test("after broadhead warm, the tour's first query compiles nothing", (t) => {
-  const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
-  t.onTestFinished(() => rmSync(cache, { recursive: true }));
+const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
+afterAll(() => rmSync(cache, { recursive: true }));
+
+test("after broadhead warm, the tour's first query compiles nothing", () => {
   const options = { cwd: root, env: { ...process.env, BROADHEAD_CACHE: cache }, encoding: "utf8" };
   assert.match(execFileSync(process.execPath, ["dist/src/cli/main.js", "warm"], options), /^Compiled [1-9]\d* kernels/);
   assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: TOUR_QUERY }), "5 229 0\n");
+});
+
+function warmWithMockGpu(setting, fault) {
+  const env = { ...process.env, BROADHEAD_CACHE: cache, BROADHEAD_DEVICE: setting, WARM: "1" };
+  return spawnSync(process.execPath, ["test/metal/fallback-child.js", fault], { cwd: root, env, encoding: "utf8" });
+}
+
+for (const [fault, warning] of Object.entries({
+  compile: /^Broadhead is using the CPU, because metal failed: Compiling/,
+  launch: /^Broadhead is using the CPU, because metal failed: the GPU hung/,
+  full: /^Not all of metal's kernels are compiled: the GPU is full/,
+})) {
+  test(`${fault}: a GPU that passes its self-check and then fails costs broadhead warm one warning`, () => {
+    const { status, stdout, stderr } = warmWithMockGpu("auto", fault);
+    assert.equal(status, 0, stderr);
+    const { results, warnings } = JSON.parse(stdout.split("\n")[1]);
+    assert.deepEqual(results, [String(3 * 2 ** 20), "3"]);
+    assert.equal(warnings.length, 1);
+    assert.match(warnings[0], warning);
+  });
+}
+
+test("a GPU that was asked for by name stops broadhead warm when it fails", () => {
+  const { status, stderr } = warmWithMockGpu("metal", "compile");
+  assert.equal(status, 1);
+  assert.match(stderr, /for metal failed/);
 });

@@ -1,10 +1,11 @@
 // Reduces a large column twice with a mock GPU that fails in the way that its argument names, and prints what happened.
+// With WARM set, it runs `broadhead warm` first.
 
 import { fromValues } from "#src/arrow/build.js";
 import { oneChunk } from "#src/arrow/data.js";
 import { toValues } from "#src/arrow/values.js";
 import { launchesByDevice } from "#src/device/counters.js";
-import { gpuOpeners } from "#src/device/select.js";
+import { gpuInUse, gpuOpeners } from "#src/device/select.js";
 import { BroadheadError } from "#src/errors.js";
 import { callFunction } from "#src/functions/index.js";
 import { testDevice } from "../support/devices.js";
@@ -29,6 +30,10 @@ const gpu = {
         ? sources.map(() => "program_source:1:1: error: no")
         : emulator.compiler.compile(sources, paths),
   },
+  allocate(size) {
+    if (fault === "full" && gpuInUse()) throw new BroadheadError("memory", "the GPU is full");
+    return emulator.allocate(size);
+  },
   launch(kernel, args, bytes, uses, groups) {
     if (isCheck(kernel)) checks++;
     if (fault === (isCheck(kernel) ? "check-crash" : "launch")) refuse("the GPU hung");
@@ -44,6 +49,7 @@ gpuOpeners.metal = gpuOpeners.cuda = () => {
 
 const warnings = [];
 process.on("warning", (warning) => warnings.push(warning.message));
+if (process.env.WARM) (await import("#src/cli/warm.js")).run([]);
 const column = oneChunk(fromValues(new Int32Array(2 ** 20).fill(3)));
 const results = ["sum", "max"].map((name) => {
   try {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test, vi } from "vitest";
 import { buildAddon } from "../../scripts/build-addon.js";
+import { filesIn, root } from "../../scripts/shell.js";
 
 /** A checkout with a mock of node-gyp, whose build fails when `fails` says so of its Metal setting. */
 function checkout(t, fails) {
@@ -44,4 +45,10 @@ test("another fault is reported, and does not switch Metal off for later", (t) =
   assert.ok(!existsSync(makefile));
   assert.throws(() => build("linux"), /failed with metal true/);
   assert.equal(console.error.mock.calls.length, 1);
+});
+
+test("the addon includes no header of a library that a Node may share, and then does not bring", () => {
+  const shared = /#include [<"](uv|ares|openssl|brotli|nghttp2)[./]/;
+  const offenders = filesIn(["native"]).filter((path) => shared.test(readFileSync(join(root, path), "utf8")));
+  assert.deepEqual(offenders, []);
 });

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -32,8 +33,16 @@ class Source:
     def text(self) -> pa.NativeFile:
         """From the start, decompressed. pyarrow closes it when the last reader has gone."""
         raw = pa.OSFile(self.path)
-        self.position = lambda: self.size if raw.closed else os.lseek(raw.fileno(), 0, os.SEEK_CUR)
-        self._skip_rest = lambda: raw.closed or os.lseek(raw.fileno(), 0, os.SEEK_END)
+
+        def unless_closed(action: Callable[[], int]) -> int:
+            # A thread of pyarrow's may close the file at any moment.
+            try:
+                return action()
+            except ValueError:
+                return self.size
+
+        self.position = lambda: unless_closed(raw.tell)
+        self._skip_rest = lambda: unless_closed(lambda: raw.seek(self.size))
         return pa.input_stream(raw, compression=self.options.get("codec"))
 
     def close(self) -> None:
@@ -101,6 +110,25 @@ def _ipc_batches(source: Source, file: pa.NativeFile) -> Tables:
         raise ValueError("the stream has no end marker.")
 
 
+def _has_dictionary(type: pa.DataType) -> bool:
+    return pa.types.is_dictionary(type) or any(_has_dictionary(type.field(i).type) for i in range(type.num_fields))
+
+
+def _parquet_batches(file: Any, rows: int, columns: list[str] | None) -> Iterator[pa.RecordBatch]:
+    # Before version 27, pyarrow cannot put the dictionaries of two row groups into one nested column.
+    is_split = any(pa.types.is_nested(type) and _has_dictionary(type) for type in file.schema_arrow.types)
+    try:
+        for groups in [[i] for i in range(file.num_row_groups)] if is_split else [None]:
+            yield from file.iter_batches(rows, groups, columns)
+    except pa.ArrowInvalid as error:
+        if int(pa.__version__.split(".")[0]) >= 26 or not re.search("all lists to be of size.* size=0", str(error)):
+            raise
+        raise NotImplementedError(
+            f"a fixed-size list with a null needs pyarrow 26 or later, and this is {pa.__version__}. "
+            f"Run: {sys.executable} -m pip install --upgrade pyarrow"
+        ) from None
+
+
 def _parquet(source: Source) -> Tables:
     import pyarrow.parquet as pq
 
@@ -110,7 +138,7 @@ def _parquet(source: Source) -> Tables:
         rows = 0
         source.position = lambda: source.size * rows // max(file.metadata.num_rows, 1)
         yield _empty(file.schema_arrow)
-        for batch in file.iter_batches(_PARQUET_BATCH_ROWS * (4 if source.options["whole"] else 1), columns=columns):
+        for batch in _parquet_batches(file, _PARQUET_BATCH_ROWS * (4 if source.options["whole"] else 1), columns):
             rows += batch.num_rows
             yield pa.Table.from_batches([batch])
 

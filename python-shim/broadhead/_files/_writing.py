@@ -133,7 +133,7 @@ def _json_lines(sink: pa.NativeFile, schema: pa.Schema, _: Options) -> Writer:
             database.register(
                 "given", pa.Table.from_arrays([_finite(_plain(each)) for each in table.columns], numbered)
             )
-            for batch in database.sql(query, params=schema.names).to_arrow_reader(1 << 16):
+            for batch in pa.RecordBatchReader.from_stream(database.sql(query, params=schema.names)):
                 lines = batch[0]
                 if is_nested and pc.any(pc.match_substring_regex(lines, _NOT_FINITE)).as_py():
                     raise ValueError(
