@@ -23,6 +23,10 @@ export function suffixFor(name: string, own: ReadonlySet<string>): string {
 export const variables = {
   has: (name: string): boolean => declared.has(name) || (!RESERVED.has(name) && Object.hasOwn(globals, name)),
   get: (name: string): unknown => globals[declared.has(name) ? keyOf(name) : name],
+  set(name: string, value: unknown): void {
+    define(name, { value, writable: true });
+    declared.add(name);
+  },
   names: (): string[] => [...declared],
 };
 

@@ -28,12 +28,13 @@ from ._streams import concat as concat
 from ._streams import read as read
 from ._streams import scan as scan
 from ._streams import stream as stream
+from ._types import as_pyarrow_type
 from ._values import is_array_like
 
 
-def array(values: Any, type: pa.DataType | str | None = None) -> Column:
+def array(values: Any, type: Any = None) -> Column:
     """A column from any producer of Arrow data, a numpy array or a list. Arrow data is used where it lies."""
-    wanted = pa.type_for_alias(type) if isinstance(type, str) else type
+    wanted = as_pyarrow_type(type)
     if wanted is None:
         return cast(Column, adopt("array", values))
     if not is_array_like(values):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from . import _devices, _leases
+from . import _devices, _leases, _pandas
 from ._capsules import ARRAY, SCHEMA, STREAM, Struct, drain
 from ._describe import Copier, describe_schema
 from ._link import Link
@@ -75,6 +75,8 @@ class Sender:
     def data(self, value: Any, shape: str | None = None) -> Wire:
         """`shape` is "column", "table" or "scalar". By default the value decides."""
         link = self._link
+        if _pandas.is_data(value):
+            return self._pandas_data(value, shape)
         on_host = getattr(value, "is_cpu", True) is not False
         if on_host and isinstance(value, _PYARROW_DATA):
             # Only the producer knows its buffers' sizes. This check does not read the rows.
@@ -85,11 +87,12 @@ class Sender:
         shape = shape or _shape_of(value)
         # A producer that is on a device may offer the host's methods too, which would copy.
         if on_host and (isinstance(value, _PYARROW_DATA) or not hasattr(type(value), "__arrow_c_device_array__")):
+            # A producer with both methods may hold several chunks, and then refuses to give one array, or copies.
+            if hasattr(value, "__arrow_c_stream__") and not isinstance(value, pa.RecordBatch):
+                return self._structs(shape, *drain(link, value.__arrow_c_stream__()))
             if hasattr(value, "__arrow_c_array__"):
                 schema, array = value.__arrow_c_array__()
                 return self._structs(shape, Struct(link, SCHEMA, schema), [Struct(link, ARRAY, array)])
-            if hasattr(value, "__arrow_c_stream__"):
-                return self._structs(shape, *drain(link, value.__arrow_c_stream__()))
         if hasattr(value, "__arrow_c_device_array__") or _is_foreign_tensor(value):
             take = _devices.take_device_array if hasattr(value, "__arrow_c_device_array__") else _devices.take_tensor
             schema, array, on_card = take(link, value)
@@ -100,8 +103,19 @@ class Sender:
         in_place = pa.types.is_primitive(array.type) and array.buffers()[1].address == _address_of(value)
         return {**self.data(array, shape), "converted": not in_place}
 
+    def _pandas_data(self, value: Any, shape: str | None) -> Wire:
+        """pandas assigns in place, so the engine gets a snapshot, which lives until the engine releases its arrays."""
+        shared = self._copier is None
+        snapshot, copied = _pandas.snapshot(value, shared)
+        # pandas gave a Series the stream method only in version 3.
+        producer = snapshot if hasattr(type(snapshot), "__arrow_c_stream__") else pa.chunked_array([snapshot])
+        schema, arrays = drain(self._link, producer.__arrow_c_stream__())
+        if shared:
+            arrays = [_leases.also_keeping(self._link, array, snapshot) for array in arrays]
+        return {**self._structs(shape or _shape_of(snapshot), schema, arrays), "converted": copied}
+
     def scalar(self, value: Any) -> Wire:
-        scalar = value if isinstance(value, pa.Scalar) else pa.scalar(value)
+        scalar = value if isinstance(value, pa.Scalar) else pa.scalar(value, _pandas.nanosecond_type(value))
         return self.array(_row_of(scalar), "scalar")
 
 

@@ -6,10 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from . import _handles
+from . import _handles, _pandas
 from ._arrow import Landing
 from ._expressions import Expr, call_expression
 from ._registry import declarations
+from ._scalars import comparable
+from ._types import with_arrow_types
 from ._values import Encoder, Typed, as_operand, is_array_like
 
 # pyarrow answers a chunked argument with a chunked array, but for these and the aggregates.
@@ -53,7 +55,7 @@ def _request(name: str, args: list[Any], options: dict[str, Any], form: str | No
     wires = [encoder.arrow.array(arg) if isinstance(arg, pa.Array) else encoder.encode(arg) for arg in args]
     message = {"op": "call", "name": name, "args": wires, "form": form}
     if options:
-        message["options"] = encoder.encode(options)
+        message["options"] = encoder.encode(with_arrow_types(name, options))
     # Once its result has been moved out, a landing is as good as new.
     landing = link.spare.pop("landing", None) or Landing(link)
     reply = landing.request(message, encoder.finish())
@@ -66,7 +68,7 @@ def call_on_handles(name: str, args: list[Any], options: dict[str, Any]) -> Any:
     """As methods and operators call: the result stays in the engine, and an integer takes its column's type."""
     if any(isinstance(arg, Expr) for arg in args):
         return call_expression(name, args, options)
-    return _request(name, list(map(as_operand, args)), options, None)
+    return comparable(_request(name, list(map(as_operand, args)), options, None))
 
 
 def call_as_pyarrow(name: str, args: list[Any], options: dict[str, Any]) -> Any:
@@ -78,12 +80,12 @@ def call_as_pyarrow(name: str, args: list[Any], options: dict[str, Any]) -> Any:
             return call_expression(name, args, options)
         if isinstance(arg, _handles.Data):
             form = None
-        elif form and hasattr(arg, "__arrow_c_stream__") and not _is_pandas_series(arg):
+        elif form and hasattr(arg, "__arrow_c_stream__") and not _pandas.is_series(arg):
             form = "stream"
     if form == "stream" and (name in _NEVER_CHUNKED or getattr(declarations().get(name), "kind", "") == "aggregate"):
         form = "array"
+    if form and name == "filter" and args and isinstance(args[0], pa.RecordBatch):
+        form = "array"
+    if name == "pivot_wider" and not options:
+        options = {"key_names": []}
     return _request(name, list(map(_as_pyarrow_would, args)), options, form)
-
-
-def _is_pandas_series(value: object) -> bool:
-    return type(value).__name__ == "Series" and type(value).__module__.startswith("pandas")

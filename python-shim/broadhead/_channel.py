@@ -34,6 +34,8 @@ class Channel:
         """`on_arrival` sees each message first, and is told whether it is a reply that no one waits for."""
         self.socket = connection
         self.lost: str | None = None
+        # What `lost` becomes if the other end closes.
+        self.farewell = "The Broadhead engine has stopped."
         self._file = connection.makefile("rb", 1 << 16)
         self._on_arrival = on_arrival
         self._lines: deque[bytes] = deque()
@@ -117,5 +119,5 @@ class Channel:
             os.close(descriptor)
 
     def _lose(self) -> EngineLost:
-        self.lost = self.lost or "The Broadhead engine has stopped."
+        self.lost = self.lost or self.farewell
         return EngineLost(self.lost)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ._calls import call_as_pyarrow
 from ._options import keywords_of, with_options
 from ._registry import Declaration, declarations
+from ._types import as_pyarrow_type
 
 
 def call_function(
@@ -60,6 +61,9 @@ def _docstring(declaration: Declaration) -> str:
 
 def _declared(declaration: Declaration) -> Callable[..., Any]:
     def function(*args: Any, memory_pool: Any = None, **keywords: Any) -> Any:
+        if args and isinstance(args[0], pc.Expression):
+            # This computes nothing. It builds a larger expression, for pyarrow's own tables and datasets.
+            return getattr(pc, _spelling(declaration.name))(*args, **keywords)
         return call_as_pyarrow(declaration.name, *with_options(declaration, args, keywords))
 
     function.__signature__ = _signature(declaration)  # type: ignore[attr-defined]
@@ -78,23 +82,24 @@ def cast(
         raise ValueError("Must either pass values for 'target_type' and 'safe' or pass a value for 'options'")
     if options is None:
         allowed = [option["name"] for option in declarations()["cast"].options if option["name"].startswith("allow_")]
-        wanted = pa.type_for_alias(target_type) if isinstance(target_type, str) else target_type
+        wanted = as_pyarrow_type(target_type)
         options = {"target_type": wanted, **dict.fromkeys(allowed, safe is False)}
     return call_function("cast", [arr], options)
 
 
 def _scalar_like(value: Any, data: Any) -> Any:
+    """A value as a scalar of the data's type."""
     wanted = getattr(data, "type", None)
-    return value if not isinstance(wanted, pa.DataType) else pa.scalar(getattr(value, "as_py", lambda: value)(), wanted)
+    if not isinstance(wanted, pa.DataType) or (isinstance(value, pa.Scalar) and value.type == wanted):
+        return value
+    return pa.scalar(value.as_py() if isinstance(value, pa.Scalar) else value, wanted)
 
 
 def index(data: Any, value: Any, start: int | None = None, end: int | None = None, *, memory_pool: Any = None) -> Any:
     """The position of the first row from `start` to `end` that equals the value, or -1."""
     if start is not None or end is not None:
         data = data.slice(start or 0, None if end is None else end - (start or 0))
-    found = call_function(
-        "index", [data], {"value": value if isinstance(value, pa.Scalar) else _scalar_like(value, data)}
-    )
+    found = call_function("index", [data], {"value": _scalar_like(value, data)})
     return pa.scalar(found.as_py() + start, pa.int64()) if start and found.as_py() >= 0 else found
 
 
@@ -106,10 +111,7 @@ def take(data: Any, indices: Any, *, boundscheck: bool = True, options: Any = No
 def fill_null(values: Any, fill_value: Any) -> Any:
     """Each null replaced by a value, or by the same row of another column."""
     is_value = not hasattr(fill_value, "__arrow_c_array__") and not hasattr(fill_value, "__arrow_c_stream__")
-    kept = isinstance(fill_value, pa.Scalar) and fill_value.type == getattr(values, "type", None)
-    return call_function(
-        "coalesce", [values, _scalar_like(fill_value, values) if is_value and not kept else fill_value]
-    )
+    return call_function("coalesce", [values, _scalar_like(fill_value, values) if is_value else fill_value])
 
 
 def _select_k(values: Any, k: int, names: Any, placements: Any, order: str) -> Any:
@@ -135,8 +137,19 @@ def bottom_k_unstable(
 
 
 def random(n: int, *, initializer: Any = "system", options: Any = None, memory_pool: Any = None) -> Any:
-    """`n` uniform numbers from 0 up to 1."""
-    return call_function("random", [], options or {"initializer": initializer}, length=n)
+    """`n` uniform numbers from 0 up to 1. The seed is "system", an integer, or any other value that has a hash."""
+    seed = initializer if isinstance(initializer, int) or initializer == "system" else hash(initializer)
+    return call_function("random", [], options or {"initializer": seed}, length=n)
+
+
+def field(*name_or_index: Any) -> Any:
+    """pyarrow's reference to a column, for options and for pyarrow's own tables. A handle's verbs take `bh.col`."""
+    return pc.field(*name_or_index)
+
+
+def scalar(value: Any) -> Any:
+    """pyarrow's expression for a constant. A handle's verbs take `bh.lit`."""
+    return pc.scalar(value)
 
 
 class SetLookupOptions(pc.SetLookupOptions):  # type: ignore[misc]
@@ -152,7 +165,7 @@ class SetLookupOptions(pc.SetLookupOptions):  # type: ignore[misc]
 
 # scripts/generate-stubs.js reads this file for its public functions.
 WRITTEN: list[Callable[..., Any]] = [
-    *(call_function, list_functions),
+    *(call_function, list_functions, field, scalar),
     *(cast, index, take, fill_null, top_k_unstable, bottom_k_unstable, random),
 ]
 
@@ -167,8 +180,8 @@ def names() -> list[str]:
 
 
 def find(name: str) -> Any:
-    """A function, or one of pyarrow's options classes. None if there is no such thing."""
-    if name.endswith("Options"):
+    """A function, or one of pyarrow's classes for options and expressions. None if there is no such thing."""
+    if name.endswith("Options") or name == "Expression":
         return SetLookupOptions if name == "SetLookupOptions" else getattr(pc, name, None)
     function = next((function for function in WRITTEN if function.__name__ == name), None)
     if function is None:

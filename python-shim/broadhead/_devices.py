@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import os
-from ctypes import c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
+from ctypes import c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -46,6 +46,18 @@ class _Tensor(ctypes.Structure):
     )
 
 
+class _VersionedTensor(ctypes.Structure):
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("manager", c_void_p),
+        ("deleter", c_void_p),
+        ("flags", c_uint64),
+        ("tensor", _Tensor),
+    )
+
+
+_name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
 _pointer_in = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
 
 
@@ -96,6 +108,20 @@ def take_device_array(link: Link, producer: Any) -> tuple[Struct, Struct, bool]:
     return Struct(link, SCHEMA, schema), array, on_card
 
 
+def _ask_for_tensor(producer: Any, **keywords: Any) -> tuple[object, _Tensor]:
+    """A capsule and its tensor. Only DLPack 1 can mark a tensor read-only, so older requests for one are refused."""
+    try:
+        capsule = producer.__dlpack__(max_version=(1, 0), **keywords)
+    except TypeError:
+        capsule = producer.__dlpack__(**keywords)
+    if _name_of(capsule) != b"dltensor_versioned":
+        return capsule, _Tensor.from_address(_pointer_in(capsule, b"dltensor"))
+    versioned = _VersionedTensor.from_address(_pointer_in(capsule, b"dltensor_versioned"))
+    if versioned.major != 1:
+        raise pa.ArrowNotImplementedError(f"This tensor is in DLPack {versioned.major}, but Broadhead reads DLPack 1.")
+    return capsule, versioned.tensor
+
+
 def take_tensor(link: Link, producer: Any) -> tuple[Struct, Struct, bool]:
     """The same for a DLPack tensor of one dimension."""
     device_type, device_id = producer.__dlpack_device__()
@@ -103,10 +129,9 @@ def take_tensor(link: Link, producer: Any) -> tuple[Struct, Struct, bool]:
         raise pa.ArrowNotImplementedError("DLPack gives a Metal tensor no address. Copy it to the host first.")
     on_card = _is_on_card(device_type, device_id)
     in_stream = device_type in (CUDA, CUDA_MANAGED)
-    capsule = producer.__dlpack__(stream=_cuda.LEGACY_STREAM) if in_stream else producer.__dlpack__()
+    capsule, tensor = _ask_for_tensor(producer, **({"stream": _cuda.LEGACY_STREAM} if in_stream else {}))
     if in_stream:
         _cuda.call("cuStreamSynchronize", c_void_p(_cuda.LEGACY_STREAM))
-    tensor = _Tensor.from_address(_pointer_in(capsule, b"dltensor"))
     format = next((name for name, kind in _TENSOR_TYPES.items() if kind == (tensor.code, tensor.bits)), None)
     if format is None or tensor.lanes != 1 or tensor.dimensions != 1:
         raise pa.ArrowTypeError("Only a tensor of one dimension, of integers or floats, can be a column.")

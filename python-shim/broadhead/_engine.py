@@ -126,7 +126,13 @@ def attach(process: int | None) -> Link:
         connection.connect(kernels[process or next(iter(kernels))])
         if _owner(connection) != os.getuid():
             raise EngineLost("That kernel's socket belongs to another user.")
-        return Link(connection)
+        link = Link(connection)
+        link.channel.farewell = (
+            "The Broadhead kernel that bh.connect() attached to has stopped or restarted. It held every column and "
+            "table made since, even those of this process's own data. Call bh.connect() again, and make them anew. To "
+            "keep a table beyond a restart, take its to_arrow()."
+        )
+        return link
     except BaseException:
         connection.close()
         raise

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import errno
+import os
+import sys
+import warnings
+from types import FrameType
 from typing import Any
 
 
@@ -36,6 +41,11 @@ def exception_for(error: dict[str, Any]) -> BaseException:
         return KeyboardInterrupt()
     if kind == "attribute":
         return AttributeError(message)
+    if kind == "io" and (number := getattr(errno, error.get("code") or "", None)):
+        # OSError picks the subclass for a number, but given one it would also put it in front of the message.
+        fault = type(OSError(number, ""))(message)
+        fault.errno = number
+        return fault
     if kind in _PYARROW_CLASSES:
         import pyarrow
 
@@ -44,3 +54,12 @@ def exception_for(error: dict[str, Any]) -> BaseException:
     thrown = TypeScriptError(f"{error['name']}: {message}")
     thrown.name, thrown.stack = error["name"], error.get("stack", "")
     return thrown
+
+
+def warn(message: str) -> None:
+    """Raises one of the engine's warnings as Python's, at the user's line that called this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, level)

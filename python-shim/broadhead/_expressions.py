@@ -11,6 +11,7 @@ from . import _link
 from ._operators import Operators
 from ._options import with_options
 from ._registry import camel_case, methods, snake_case
+from ._types import as_pyarrow_type, with_arrow_types
 from ._values import Encoder, as_operand
 
 Step = dict[str, Any]
@@ -113,7 +114,7 @@ def call_expression(function: str, args: list[Any], options: dict[str, Any]) -> 
     before = args[0]._steps if chained else ()
     if len(before) > _MAX_DEPTH and sum("function" in step for step in before) >= _MAX_DEPTH:
         raise pa.ArrowCapacityError(f"An expression can nest {_MAX_DEPTH} calls deep. Compute it in parts.")
-    return Expr(*before, {"function": function, "args": args[chained:], "options": options})
+    return Expr(*before, {"function": function, "args": args[chained:], "options": with_arrow_types(function, options)})
 
 
 def col(name: str) -> Expr:
@@ -128,9 +129,9 @@ def count_all() -> Expr:
     return call_expression("count_all", [], {}).alias("count")
 
 
-def lit(value: Any, type: pa.DataType | str | None = None) -> Expr:
+def lit(value: Any, type: Any = None) -> Expr:
     """A constant. Without a type, an integer takes that of the column beside it, if that holds it exactly."""
-    wanted = pa.type_for_alias(type) if isinstance(type, str) else type
+    wanted = as_pyarrow_type(type)
     return Expr({"args": [value if wanted is None else pa.scalar(value, wanted)]})
 
 

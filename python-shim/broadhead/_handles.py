@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from . import _calls, _devices, _files, _link, _values
+from . import _calls, _devices, _files, _link, _pandas_metadata, _values
 from ._arrow import Landing
 from ._errors import EngineLost
 from ._expressions import Expr, call_expression, col, verb_arguments
 from ._link import Link, Reference
+from ._numpy import call_with_arrays
 from ._operators import Operators
 from ._options import keywords_of, with_options
 from ._registry import camel_case, methods, snake_case
+from ._requested import as_requested
+from ._scalars import comparable
 
 Wire = dict[str, Any]
 
@@ -36,8 +40,11 @@ class Handle:
     def _link(self) -> Link:
         link = self._reference.link
         if link.channel.lost:
-            raise EngineLost(f"This {type(self).__name__} can no longer be used. {link.channel.lost}")
+            raise EngineLost(self._why_lost())
         return link
+
+    def _why_lost(self) -> str:
+        return f"This {type(self).__name__} can no longer be used. {self._reference.link.channel.lost}"
 
     def _encode_for_engine(self, encoder: _values.Encoder) -> Any:
         if self._link is not encoder.link:
@@ -48,7 +55,7 @@ class Handle:
     def _ask(self, name: str | None, args: list[Any] | None = None) -> Any:
         """Reads a member, or calls it if there are arguments."""
         link = self._link
-        encoder = _values.Encoder(link)
+        encoder = _values.Encoder(link, labels=self._op == "use")
         message = {"op": self._op, "target": {"ref": self._reference.id}, "name": name}
         if args is not None:
             message["args"] = encoder.encode(args)
@@ -77,12 +84,16 @@ class Handle:
         return sorted({*object.__dir__(self), *map(snake_case, self._members())})
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return dict(self._link.request({"op": "display", "target": {"ref": self._reference.id}}))
+        try:
+            return dict(self._link.request({"op": "display", "target": {"ref": self._reference.id}}))
+        except EngineLost:
+            # A notebook tries every way of showing an object, and would print a traceback for each that raised.
+            return {"text/plain": f"<{self._why_lost()}>"}
 
     def __repr__(self) -> str:
         try:
             return str(self._repr_mimebundle_()["text/plain"])
-        except (EngineLost, pa.ArrowException) as error:
+        except pa.ArrowException as error:
             return f"<{type(self).__name__}: {error}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -117,14 +128,22 @@ class Data(Handle):
         return bool(self._link.request({"op": "batches", "ref": self._reference.id}) <= 1)
 
     def __arrow_c_schema__(self) -> object:
-        return self._export("schema").schema.capsule
+        return self._true_schema(self._export("schema").schema.capsule)
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+    def _true_schema(self, capsule: object) -> object:
+        """The schema that consumers get, for one that the engine has exported."""
+        return capsule
+
+    def _c_stream(self) -> object:
         return self._export("stream").stream.capsule
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return as_requested(self, requested_schema)._c_stream()
+
     def _c_array(self, requested_schema: object = None) -> tuple[object, object]:
-        landing = self._export("array")
-        return landing.schema.capsule, landing.array.capsule
+        source = as_requested(self, requested_schema)
+        landing = source._export("array")
+        return source._true_schema(landing.schema.capsule), landing.array.capsule
 
     @property
     def __arrow_c_array__(self) -> Callable[..., tuple[object, object]]:
@@ -137,7 +156,9 @@ class Data(Handle):
         """One array, on the device that holds the data."""
         if unknown := [name for name, value in keywords.items() if value is not None]:
             raise NotImplementedError(f"__arrow_c_device_array__ does not take {', '.join(unknown)}.")
-        return _devices.give_device_array(self._link, self._reference.id)
+        source = as_requested(self, requested_schema)
+        schema, array = _devices.give_device_array(source._link, source._reference.id)
+        return source._true_schema(schema), array
 
     def to_arrow(self) -> Any:
         """The same memory as pyarrow's ChunkedArray or Table."""
@@ -149,13 +170,17 @@ class Data(Handle):
 
     to_array = to_pylist
 
+    def to_pandas(self, **options: Any) -> Any:
+        """A pandas DataFrame or Series. The options are those of pyarrow's `to_pandas`."""
+        return self.to_arrow().to_pandas(**options)
+
     def dispose(self) -> None:
         """Frees its memory now, unless something else shares it. Without this, dropping the handle does."""
         if not self._reference.link.channel.lost:
             self._ask("dispose", [])
 
-    def _repr_html_(self) -> str:
-        return str(self._repr_mimebundle_()["text/html"])
+    def _repr_html_(self) -> str | None:
+        return self._repr_mimebundle_().get("text/html")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # pyarrow's own pickle of a slice would hold its whole buffers.
@@ -215,12 +240,12 @@ class Column(Operators, Data):
         return self.length
 
     def __iter__(self) -> Iterator[pa.Scalar]:
-        yield from self.to_arrow()
+        yield from map(comparable, self.to_arrow())
 
     def __getitem__(self, index: Any) -> Any:
         rows = range(self.length)[index]
         if isinstance(rows, int):
-            return self.slice(rows, 1).to_arrow()[0]
+            return comparable(self.slice(rows, 1).to_arrow()[0])
         return self.slice(rows.start, len(rows)) if rows.step == 1 else self.take(pa.array(rows, pa.int64()))
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
@@ -241,6 +266,14 @@ class Column(Operators, Data):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.__arrow_array__().__array__(dtype, copy=copy)
 
+    def __array_function__(self, function: Callable[..., Any], _: Any, args: Any, keywords: Any) -> Any:
+        # Otherwise numpy.sum and its like would call the method of that name, with options that only numpy has.
+        return call_with_arrays(function, args, keywords, Column)
+
+    def to_numpy(self) -> Any:
+        """A numpy array, which is read-only if it needed no copy. Among numbers, a null becomes NaN."""
+        return self.__array__()
+
 
 class Table(Data):
     """Immutable named columns of one length. It has the verbs of TypeScript's Table, in snake_case."""
@@ -248,6 +281,25 @@ class Table(Data):
     @property
     def schema(self) -> pa.Schema:
         return pa.schema(self)
+
+    @functools.cached_property
+    def _true_metadata(self) -> dict[bytes, bytes] | None:
+        """The metadata to export in place of the engine's, if what pandas recorded there is out of date."""
+        return _pandas_metadata.corrected(pa.Schema._import_from_c_capsule(self._export("schema").schema.capsule))
+
+    def _true_schema(self, capsule: object) -> object:
+        if self._true_metadata is None:
+            return capsule
+        return pa.Schema._import_from_c_capsule(capsule).with_metadata(self._true_metadata).__arrow_c_schema__()
+
+    def _c_stream(self) -> object:
+        return super()._c_stream() if self._true_metadata is None else self.to_arrow().__arrow_c_stream__()
+
+    def to_arrow(self) -> pa.Table:
+        """The same memory as pyarrow's Table."""
+        table = super().to_arrow()
+        metadata = _pandas_metadata.corrected(table.schema)
+        return table if metadata is None else table.replace_schema_metadata(metadata)
 
     def column(self, which: str | int) -> Column:
         """A column by name or position."""
@@ -257,6 +309,9 @@ class Table(Data):
     __getitem__ = column
 
     def __iter__(self) -> Iterator[Column]:
+        # pandas takes any object that it does not know for a list of rows, and offers no way to tell it otherwise.
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas.core."):
+            raise pa.ArrowTypeError("pandas would take this table's columns for rows. Use table.to_pandas() instead.")
         return map(self.column, range(len(self.column_names)))
 
     def __contains__(self, name: str) -> bool:

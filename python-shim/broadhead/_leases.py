@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _link
-from ._capsules import Struct, native
+from ._capsules import ARRAY, Array, Struct, native
 from ._link import Link
 
 Node = dict[str, Any]
@@ -71,6 +71,25 @@ def pack_array(node: Node, locate: Callable[[Any], int]) -> bytes:
 def _pack_below(node: Node, pack: Callable[[Node], bytes]) -> list[bytes]:
     children, dictionary = node["children"], node.get("dictionary")
     return [_words(len(children)), *map(pack, children), _words(1) + pack(dictionary) if dictionary else _words(0)]
+
+
+def _node_of(array: Array) -> Node:
+    return {
+        "length": array.length,
+        "nullCount": array.null_count,
+        "offset": array.offset,
+        "buffers": [array.buffers[i] for i in range(array.n_buffers)],
+        "children": [_node_of(array.children[i].contents) for i in range(array.n_children)],
+        "dictionary": _node_of(array.dictionary.contents) if array.dictionary else None,
+    }
+
+
+def also_keeping(link: Link, array: Struct, kept: object) -> Struct:
+    """An array over the same buffers, which keeps the first one and `kept` alive until it is released."""
+    wrapper = Struct(link, ARRAY)
+    packed = pack_array(_node_of(Array.from_address(array.address)), int)
+    native(link).write_array(packed, lease(link, array, kept), wrapper.address)
+    return wrapper
 
 
 def fill(link: Link, reply: Node, schema: Struct, array: Struct, stream: Struct) -> None:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ._channel import ORDERS, Channel, Message
-from ._errors import EngineLost, exception_for
+from ._errors import EngineLost, exception_for, warn
 
 PROTOCOL = 1
 _TICK_SECONDS = 0.05
@@ -121,6 +121,13 @@ class Link:
             self._abandon(number, mailbox)
             raise
         del mailboxes[number]
+        try:
+            for warning in reply.get("warnings", ()):
+                warn(warning)
+        except Warning:
+            # The user's filter has made it an error, so no one will take what the reply refers to.
+            self.dropped.extend(_references_in(reply.get("value")))
+            raise
         if "error" in reply:
             raise exception_for(reply["error"])
         return reply.get("value")

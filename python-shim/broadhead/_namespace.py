@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from . import _link, _values
+from ._errors import EngineLost
+from ._link import Link
 
 
 class Namespace:
     """The variables of the TypeScript notebook: `ts.flights`, or `ts["$name"]` for a name that Python cannot spell."""
 
     __slots__ = ("_link",)
+    _link: Link | None
 
-    def __init__(self, link: _link.Link | None = None) -> None:
-        self._link = link
+    def __init__(self, link: Link | None = None) -> None:
+        object.__setattr__(self, "_link", link)
 
     def __getattr__(self, name: str) -> Any:
         # IPython and pickle ask every object for such names.
@@ -28,6 +31,13 @@ class Namespace:
         except AttributeError as error:
             raise KeyError(str(error)) from None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        link = self._link or _link.current()
+        encoded, keep = _values.encode_reply(link, value)
+        link.request({"op": "variable", "name": name, "value": encoded}, keep)
+
+    __setitem__ = __setattr__
+
     def __contains__(self, name: str) -> bool:
         return name in self.__dir__()
 
@@ -35,7 +45,10 @@ class Namespace:
         return list((self._link or _link.current()).request({"op": "variables"}))
 
     def __repr__(self) -> str:
-        return f"<TypeScript variables: {', '.join(self.__dir__()) or 'none'}>"
+        try:
+            return f"<TypeScript variables: {', '.join(self.__dir__()) or 'none'}>"
+        except EngineLost as error:
+            return f"<TypeScript variables: {error}>"
 
 
 ts = Namespace()

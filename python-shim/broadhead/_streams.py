@@ -15,6 +15,7 @@ from ._errors import EngineLost
 from ._expressions import Expr, verb_arguments
 from ._handles import Column, GroupBy, Handle, Table, link_of, write_file
 from ._registry import camel_case
+from ._types import as_type
 
 
 class Stream(Handle):
@@ -72,6 +73,8 @@ def _open(verb: str, path: str | os.PathLike[str], options: dict[str, Any]) -> A
     given = {camel_case(name): value for name, value in options.items()}
     if isinstance(given.get("types"), pa.Schema):
         given["types"] = {field.name: field.type for field in given["types"]}
+    elif isinstance(given.get("types"), Mapping):
+        given["types"] = {name: as_type(type) for name, type in given["types"].items()}
     return _ask_engine(verb, [_files.absolute(path), {**given, "opener": _files.open_reader, "showLine": _show_line}])
 
 

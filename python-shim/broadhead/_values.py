@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from . import _pandas
 from ._link import Link, Reply
 
 if TYPE_CHECKING:
@@ -54,9 +55,12 @@ def _is_from(module: str, name: str, value: object) -> bool:
 class Encoder:
     """Encodes the values of one message."""
 
-    def __init__(self, link: Link, exact: bool = False) -> None:
-        """If `exact`, dates, decimals and pyarrow's scalars cross as Arrow scalars, which keep their types."""
-        self.link, self.exact = link, exact
+    def __init__(self, link: Link, exact: bool = False, labels: bool = False) -> None:
+        """If `exact`, dates, decimals and pyarrow's scalars cross as Arrow scalars, which keep their types.
+
+        With `labels`, a pandas Series takes its index along. That is for values that the user's TypeScript gets.
+        """
+        self.link, self.exact, self.labels = link, exact, labels
         self.keep: list[Any] = []
         self._sender: Sender | None = None
 
@@ -94,13 +98,18 @@ class Encoder:
         return self._encode_other(value)
 
     def _encode_other(self, value: Any) -> Any:
+        if (plain := _pandas.plain(value)) is not value:
+            return self.encode(plain)
+        if _pandas.is_data(value):
+            labels = self.labels and _pandas.is_series(value) and _pandas.labels_of(value)
+            return {"labelled": [self.arrow.data(value), *self.encode(labels)]} if labels else self.arrow.data(value)
         is_arrow_scalar = _is_from("pyarrow", "Scalar", value)
         if is_arrow_scalar or isinstance(value, datetime.date | datetime.time | datetime.timedelta | Decimal):
             if self.exact:
                 return self.arrow.scalar(value)
             return self.encode(value.as_py() if is_arrow_scalar else _plain(value))
         if _is_from("numpy", "generic", value):
-            return self.arrow.scalar(value) if self.exact else self.encode(value.item())
+            return self.arrow.scalar(value) if self.exact else self.encode(_item(value))
         if _is_from("numpy", "ndarray", value) and value.ndim != 1:
             return self.encode(value.tolist())
         if _is_from("pyarrow", "Array", value):
@@ -109,10 +118,18 @@ class Encoder:
             return self.arrow.data(value)
         if callable(value):
             return {"function": self.link.hold(value)}
+        if _is_from("pyarrow.compute", "Expression", value):
+            raise TypeError(f"{value} is an expression of pyarrow's, for its own tables. Write it with bh.col here.")
         raise TypeError(
             f"A {type(value).__module__}.{type(value).__qualname__} cannot cross to TypeScript. Numbers, strings, "
             "bytes, dates, lists, dicts, functions and Arrow data can."
         )
+
+
+def _item(value: Any) -> object:
+    """numpy gives a time in nanoseconds as a bare integer, because Python's times cannot hold it."""
+    dtype = value.dtype.str
+    return (value.astype(dtype.replace("[ns]", "[us]")) if "[ns]" in dtype else value).item()
 
 
 def _plain(value: datetime.date | datetime.time | datetime.timedelta | Decimal) -> object:
@@ -134,7 +151,7 @@ class _Date:
 
 
 def encode_reply(link: Link, value: Any) -> Reply:
-    encoder = Encoder(link)
+    encoder = Encoder(link, labels=True)
     try:
         return Reply(encoder.encode(value), encoder.finish())
     except RecursionError:

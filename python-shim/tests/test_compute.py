@@ -180,3 +180,35 @@ def test_threads_get_their_own_answers():
     with ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(work, range(12)))
     assert answers == [[1000 * (number + step) for step in range(25)] for number in range(12)]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda c: c.index(pa.array([1, 2]), pa.scalar(2, pa.int8())),
+        lambda c: c.index(pa.array([1.0, 2.0]), pa.scalar(2)),
+        lambda c: c.pivot_wider(pa.array(["a"]), pa.array([1])),
+        lambda c: c.call_function("pivot_wider", [pa.array(["a"]), pa.array([1])]),
+        lambda c: c.filter(pa.record_batch({"a": [1, 2, 3]}), pa.chunked_array([[True], [False, True]])),
+        lambda c: c.filter(pa.table({"a": [1, 2]}), pa.array([True, False])),
+        lambda c: c.sort_indices(pa.table({"a": [1, 2]}), [(c.field("a"), "descending")]),
+        lambda c: c.struct_field(pa.array([{"a": {"b": 1}}]), c.field("a", "b")),
+        lambda c: c.round(c.add(c.field("a"), c.scalar(1)), ndigits=2),
+        lambda c: c.and_(c.field("a"), c.field("b")),
+    ],
+)
+def test_less_usual_calls_give_what_pyarrow_gives(work):
+    found, expected = work(bc), work(pc)
+    assert type(found) is type(expected)
+    assert found.equals(expected)
+
+
+def test_pyarrows_expressions_are_refused_by_handles_with_the_remedy():
+    with pytest.raises(TypeError, match=r"bh\.col"):
+        bh.table({"a": [1]}).filter(bc.field("a") > 0)
+
+
+@pytest.mark.parametrize("seed", [b"seed", "seed", 1.5, ("a", 1)])
+def test_any_hashable_value_seeds_random(seed):
+    assert bc.random(4, initializer=seed) == bc.random(4, options=pc.RandomOptions(initializer=seed))
+    assert bc.random(4, initializer=seed) != bc.random(4, initializer=b"another")

@@ -203,3 +203,27 @@ while True:
         pid = int(node.stdout.readline())
         node.send_signal(signal.SIGKILL)
     eventually(lambda: not is_running(pid))
+
+
+def test_a_guest_assigns_a_kernels_variables(kernel):
+    output(f"ts = bh.connect({kernel.pid}); ts.early = pa.table({{'y': [1, 2]}}); ts['fetch'] = {{'n': 3}}")
+    kernel.run("if (early.column('y').sum() !== 3n || fetch.n !== 3) throw new Error('Not assigned.')")
+    kernel.run("if (typeof globalThis.fetch !== 'function') throw new Error('A global was replaced.')")
+
+
+def test_a_table_whose_kernel_has_gone_shows_one_message(kernel):
+    lines = output(f"""
+        from IPython.core.interactiveshell import InteractiveShell
+        ts = bh.connect({kernel.pid})
+        local = bh.table({{"a": [1]}})
+        kept = local.to_arrow()
+        os.kill({kernel.pid}, signal.SIGKILL)
+        while not failure(lambda: local.num_rows): time.sleep(0.01)
+        print(*InteractiveShell.instance().display_formatter.format(local)[0].items())
+        print(failure(local.to_arrow))
+        print(repr(ts))
+        print(bh.table(kept).to_pylist())
+    """)
+    assert lines[0].startswith("('text/plain', ")
+    assert ["has stopped or restarted" in line and "bh.connect() again" in line for line in lines[:3]] == [True] * 3
+    assert lines[3:] == ["[{'a': 1}]"]

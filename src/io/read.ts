@@ -9,6 +9,7 @@ import { watchInterrupts } from "../device/interrupt.js";
 import { withRoom } from "../device/pressure.js";
 import { BroadheadError } from "../errors.js";
 import { type Table, wrapTable } from "../frame/table.js";
+import { warn } from "../warnings.js";
 import {
   checkOptions,
   type FileFormat,
@@ -106,7 +107,7 @@ async function* readFile(caller: "read" | "scan", path: string, given: ReadOptio
     shower?.();
     // If Python cannot be asked, it closes the file when it drops the reader.
     const notes = (await reader?.close().catch(() => undefined)) ?? [];
-    if (notes.length > 0) process.emitWarning(`In ${path}, ${notes.join("\nAlso, ")}`);
+    if (notes.length > 0) warn(`In ${path}, ${notes.join("\nAlso, ")}`);
   }
 }
 

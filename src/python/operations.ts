@@ -131,9 +131,11 @@ function display({ target }: Message, decoder: Decoder): unknown {
   });
 }
 
+/** Reads a variable, or assigns it if the request has a value. */
 function variable(request: Message, peer: Peer): unknown {
   const [namespace, name] = [peer.options.namespace(), asText(request.name, "a name")];
   if (!namespace) throw noSuchAttribute("`ts` has variables only in a %%python cell, or after bh.connect().");
+  if ("value" in request) return namespace.set(name, decode(request.value, peer));
   if (!namespace.has(name)) {
     throw noSuchAttribute(`TypeScript has no variable ${JSON.stringify(name)}. ${suggest(name, namespace.names())}`);
   }

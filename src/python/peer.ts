@@ -2,6 +2,7 @@
 
 import type { Socket } from "node:net";
 import { BroadheadError, kindOf, messageOf } from "../errors.js";
+import { withWarningsTo } from "../warnings.js";
 import { asCount, type Message, MessageReader, malformed, writeMessage } from "./channel.js";
 import { type LinkName, type Namespace, PythonError } from "./session.js";
 
@@ -31,8 +32,10 @@ export interface PeerOptions {
 }
 
 function describeError(error: unknown): Message {
-  const { name, stack } = error instanceof Error ? error : { name: "Error", stack: "" };
-  return { kind: kindOf(error), name, message: messageOf(error), stack };
+  const { name, stack, cause } = error instanceof Error ? error : { name: "Error", stack: "", cause: undefined };
+  // A fault of the system, such as ENOENT, has an exception class of its own in Python.
+  const code = (cause as NodeJS.ErrnoException | undefined)?.code;
+  return { kind: kindOf(error), name, message: messageOf(error), stack, code: typeof code === "string" ? code : null };
 }
 
 function errorFrom(error: unknown): Error {
@@ -181,13 +184,20 @@ export class Peer {
 
   #answer(request: Message): void {
     const re = typeof request.id === "number" ? request.id : null;
+    // The warnings go with the answer, for Python to raise as its own.
+    let warnings: string[] | undefined;
+    const keepWarning = (message: string): boolean => {
+      if (!this.#open.has(re as number)) return false;
+      warnings = [...(warnings ?? []), message];
+      return true;
+    };
     const fail = (error: unknown): void => {
       this.abandon(re);
-      this.#send(() => ({ re, error: describeError(error) }));
+      this.#send(() => ({ re, error: describeError(error), warnings }));
     };
     const reply = (answer: () => unknown): void => {
       try {
-        this.#send(() => ({ re, value: answer() }));
+        this.#send(() => ({ re, value: answer(), warnings }));
         this.abandon(re);
       } catch (error) {
         fail(error);
@@ -196,7 +206,7 @@ export class Peer {
     this.#fresh = [];
     try {
       this.#open.add(asCount(re, "its id"));
-      const answer = this.#run(request);
+      const answer = withWarningsTo(keepWarning, () => this.#run(request));
       if (answer instanceof Later) answer.promise.then((value) => reply(() => answer.encode(value)), fail);
       else reply(() => answer);
     } catch (error) {

@@ -77,11 +77,13 @@ export interface Completeness {
   readonly indent?: string;
 }
 
-/** The TypeScript variables that Python reads as `ts.name`. */
+/** The TypeScript variables that Python reads and assigns as `ts.name`. */
 export interface Namespace {
   has(name: string): boolean;
   /** A promise is awaited. A function can be called from Python, and its result is awaited too. */
   get(name: string): unknown;
+  /** For `ts.name = value`. It declares the variable anew. */
+  set(name: string, value: unknown): void;
   /** For `dir(ts)`, completion, and the hint in an error. */
   names(): Iterable<string>;
 }

@@ -6,6 +6,7 @@
 //   ref                       something that the engine holds for Python
 //   function                  a function that Python holds for the engine
 //   arrow, columns            Arrow data from Python: see crossing.ts
+//   labelled                  a pandas Series with labels: see labelled.ts
 //   typed                     a plain value and its Arrow type, as pyarrow would infer it
 //   expr                      a `col` expression from Python: see expressions.ts
 
@@ -24,6 +25,7 @@ import { BatchReader, Stream, StreamGroups } from "../io/stream.js";
 import { asCount, asList, asText, type Message, malformed } from "./channel.js";
 import { crossedInPlace, receive, receiveField } from "./crossing.js";
 import { buildExpression } from "./expressions.js";
+import { attachLabels } from "./labelled.js";
 import type { Peer } from "./peer.js";
 
 export const DISPLAY: unique symbol = Symbol.for("Jupyter.display");
@@ -136,6 +138,11 @@ export class Decoder {
     if ("typed" in form) {
       const type = parseType(asText(form.type, "a type"));
       return new TypedValue(scalarOf(fromValues([this.decode(form.typed, depth + 1)], type)));
+    }
+    if ("labelled" in form) {
+      const [column, labels, name] = asList(this.decode(form.labelled, depth + 1), "a labelled column");
+      if (!(column instanceof Column && labels instanceof Table)) throw malformed("labels belong to no column");
+      return attachLabels(column, labels, asText(name, "a column's name"));
     }
     if ("dict" in form) return this.#dict(form.dict, depth);
     if ("expr" in form) return buildExpression(form, (part) => this.decode(part, depth + 1));

@@ -33,6 +33,9 @@ export function testSession(link) {
     session.setNamespace({
       has: (name) => name in variables,
       get: (name) => variables[name],
+      set: (name, value) => {
+        variables[name] = value;
+      },
       names: () => Object.keys(variables),
     });
     await session.exec("import broadhead as bh, broadhead.compute as bc, pyarrow as pa, numpy as np");
@@ -89,6 +92,53 @@ export function testSession(link) {
     await assert.rejects(session.evaluate("ts.doubled"), { type: "ArrowInvalid", message: /disposed/ });
     variables.foreign = tableFromArrays({ x: Int32Array.of(7) });
     assert.deepEqual(await session.evaluate("pa.table(ts.foreign).to_pydict()"), { x: [7] });
+  });
+
+  test("Python assigns TypeScript's variables", async () => {
+    await session.exec("ts.given = pa.table({'a': [1.5]}); ts['$n'] = 2");
+    assert.deepEqual([variables.given.toArray(), variables.$n], [[{ a: 1.5 }], 2]);
+  });
+
+  test("a pandas Series keeps its labels, and is still the Column of its values", async () => {
+    await session.exec(`
+import pandas as pd
+trips = pd.DataFrame({"from": ["SFO", "JFK", "SFO"], "to": ["LAX"] * 3, "delay": [1.0, 5.0, 2.0]})`);
+    const means = await session.evaluate("trips.groupby('from')['delay'].mean()");
+    assert.ok(means instanceof bh.Column);
+    assert.deepEqual(means.toArray(), [5, 1.5]);
+    assert.match(means[Symbol.for("Jupyter.display")]()["text/plain"], /JFK +5/);
+    const rowsOf = async (code) => (await session.evaluate(code)).labelled?.toArray();
+    assert.deepEqual(await rowsOf("trips.groupby(['from', 'to']).size()"), [
+      { from: "JFK", to: "LAX", value: 1n },
+      { from: "SFO", to: "LAX", value: 2n },
+    ]);
+    assert.deepEqual(await rowsOf("trips.groupby(pd.cut(trips.delay, [0, 9]))['delay'].sum()"), [
+      { delay: "(0, 9]", delay_: 8 },
+    ]);
+    assert.deepEqual(await rowsOf("pd.Series([0.5, 1.5], ['a', 1])"), [
+      { index: "a", value: 0.5 },
+      { index: "1", value: 1.5 },
+    ]);
+    assert.equal(await rowsOf("trips.delay[trips.delay > 1]"), undefined);
+  });
+
+  test("pandas' own values cross, and assigning in pandas changes no table", async () => {
+    await session.exec("import pandas as pd");
+    const values =
+      "pd.NA, pd.NaT, pd.Timestamp(0), np.datetime64(10**6, 'ns'), pd.Period('2020-01'), pd.Interval(0, 1)";
+    assert.deepEqual(await session.evaluate(values), [
+      null,
+      null,
+      new Date(0),
+      new Date(1),
+      "2020-01",
+      { left: 0, right: 1, closed: "right" },
+    ]);
+    await session.exec("cars = pd.DataFrame({'mpg': [18.0, 15.0]})");
+    assert.deepEqual((await session.evaluate("cars.columns")).toArray(), ["mpg"]);
+    const cars = await session.get("cars");
+    await session.exec("cars.loc[0, 'mpg'] = 0");
+    assert.deepEqual(cars.column("mpg").toArray(), [18, 15]);
   });
 
   test("structs that TypeScript exported are all released", async () => {
