@@ -277,6 +277,18 @@ with multiprocessing.get_context("fork").Pool(1) as pool: forked = pool.apply(wo
     assert.deepEqual(await session.get("forked"), [8, "shared-memory"]);
   });
 
+  test("ending a forked child ends that child, and not the process that forked it", async (t) => {
+    const ignore = () => {};
+    process.on("SIGTERM", ignore);
+    t.onTestFinished(() => void process.off("SIGTERM", ignore));
+    await session.exec(`import multiprocessing, time
+context = multiprocessing.get_context("fork")
+started = context.Event()
+child = context.Process(target=lambda: (started.set(), time.sleep(20)))
+child.start(); started.wait(); child.terminate(); child.join()`);
+    assert.equal(await session.evaluate("child.exitcode"), -15);
+  });
+
   test("closing flushes Python's files, and the next use starts another", async (t) => {
     const folder = mkdtempSync(join(tmpdir(), "broadhead-"));
     t.onTestFinished(() => rmSync(folder, { recursive: true }));
