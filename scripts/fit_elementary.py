@@ -1,4 +1,4 @@
-"""Derives the constants and polynomials of the elementary functions, and writes shaders/rows/numbers/coefficients.metal.
+"""Derives the elementary functions' constants and polynomials, and writes shaders/rows/numbers/coefficients.metal.
 
 Each polynomial interpolates its function at Chebyshev nodes, with the fewest terms that reach the stated error.
 With --check it writes nothing, and fails if the file differs.
