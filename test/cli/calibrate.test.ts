@@ -10,6 +10,7 @@ import { gpuOpeners } from "#src/device/select.js";
 import { BUILT_IN_CROSSOVERS } from "#src/primitives/routing/built-in-crossovers.js";
 import { calibrationFile, readCalibration } from "#src/primitives/routing/crossovers.js";
 import { testDevice } from "../support/devices.js";
+import "../support/unoptimised.js";
 
 process.env.BROADHEAD_DEVICE = "auto";
 gpuOpeners.cuda = gpuOpeners.metal = () => testDevice("emulator");

@@ -17,6 +17,8 @@ console.log(sorted.head(5).toArray().length, sorted.numRows, stats().compiles);`
 
 const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
 afterAll(() => rmSync(cache, { recursive: true }));
+// What matters here is which kernels the child processes compile, and not how fast those run.
+process.env.NODE_OPTIONS = `--import=${import.meta.resolve("../support/unoptimised.js")}`;
 
 test("after broadhead warm, the tour's first query compiles nothing", () => {
   const options = { cwd: root, env: { ...process.env, BROADHEAD_CACHE: cache }, encoding: "utf8" };

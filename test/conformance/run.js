@@ -9,7 +9,7 @@ import { declarations } from "#src/functions/index.js";
 
 const USAGE = `node test/conformance/run.js [options] [name or glob ...]
   --device A,B   cpu, emulator, cuda, cuda-strict, metal or metal-mock (default: BROADHEAD_DEVICE, or else cpu)
-  --brief        the part of the default that npm test runs
+  --brief        the part of the default that npm test runs, with unoptimised CPU kernels
   --every-type   every declared type, where the default takes a seeded few
   --full         every type with every option, scalar form and length
   --seed N       another choice of types
@@ -20,6 +20,8 @@ const DEVICES = ["cpu", "emulator", "cuda", "cuda-strict", "metal", "metal-mock"
 /** Functions whose kernels compile together. */
 const BATCH = { quick: 42, types: 6, full: 1 };
 const HANG_SECONDS = 600;
+/** Optimising the CPU's kernels would be half of a brief run. Every other level runs them as users do. */
+const UNOPTIMISED = import.meta.resolve("../support/unoptimised.js");
 
 function refuse(message) {
   console.error(message);
@@ -102,7 +104,8 @@ function print({ name, device, cases = 0, values = 0, errors, launches, skipped 
 /** Feeds batches to one process until the queue is empty or the process dies. */
 function runWorker(progressPath) {
   writeFileSync(progressPath, "");
-  const worker = fork(new URL("worker.js", import.meta.url), [progressPath, ...devices]);
+  const execArgv = [...process.execArgv, ...(brief ? ["--import", UNOPTIMISED] : [])];
+  const worker = fork(new URL("worker.js", import.meta.url), [progressPath, ...devices], { execArgv });
   let batch;
   let hung = false;
   const watchdog = setInterval(() => {

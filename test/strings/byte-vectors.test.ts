@@ -47,10 +47,17 @@ const hash = createHash("sha256");
 for (const result of results) hash.update(result.toArray().join());
 console.log(hash.digest("hex"));`;
 
-function digestWith(folder, flags) {
+const UNOPTIMISED = ["--import", import.meta.resolve("../support/unoptimised.js")];
+
+function digestWith(folder, flags, nodeFlags = []) {
   const env = { ...process.env, BROADHEAD_DEVICE: "cpu", PAGE_FILE: join(folder, "page") };
   if (flags) env.CXX = `${process.env.CXX ?? "c++"} ${flags}`;
-  return execFileSync(process.execPath, ["--input-type=module"], { cwd: root, env, input: SCRIPT, encoding: "utf8" });
+  return execFileSync(process.execPath, [...nodeFlags, "--input-type=module"], {
+    cwd: root,
+    env,
+    input: SCRIPT,
+    encoding: "utf8",
+  });
 }
 
 testUnless(
@@ -59,9 +66,9 @@ testUnless(
   (t) => {
     const folder = mkdtempSync(join(tmpdir(), "broadhead-"));
     t.onTestFinished(() => rmSync(folder, { recursive: true }));
-    const expected = digestWith(folder, "-mno-avx2");
+    const expected = digestWith(folder, "-mno-avx2", UNOPTIMISED);
     assert.match(expected, /^[0-9a-f]{64}\n$/);
-    for (const flags of ["", "-mno-avx512f", "-mno-avx2 -DLOADS_WHOLE_WORDS"])
-      assert.equal(digestWith(folder, flags), expected, flags);
+    for (const flags of ["", "-mno-avx512f"]) assert.equal(digestWith(folder, flags), expected, flags);
+    assert.equal(digestWith(folder, "-mno-avx2 -DLOADS_WHOLE_WORDS", UNOPTIMISED), expected, "whole words");
   },
 );
