@@ -31,7 +31,7 @@ export default defineConfig({
       "test/**/*.{js,cc,h,metal}",
     ].map((pattern) => join(root, pattern)),
     globalSetup: "test/support/vitest/build.ts",
-    setupFiles: "test/support/vitest/clean-exit.ts",
+    setupFiles: ["test/support/vitest/require-build.ts", "test/support/vitest/clean-exit.ts"],
     reporters: ["default", skipReporter],
   },
 });

@@ -5,13 +5,11 @@ import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { root, run } from "../../../scripts/shell.js";
 
-async function build() {
-  if (!(await run(process.execPath, ["scripts/setup.js"]))) throw new Error("The build failed, so no test has run.");
-}
-
 export async function setup(project: TestProject) {
   // The bundle and the sanitizers' copy come built, and have no sources.
   if (!existsSync(join(root, "src"))) return;
-  await build();
-  project.onTestsRerun(build);
+  const build = () => run(process.execPath, ["scripts/setup.js"]);
+  if (!(await build())) throw new Error("The build failed, so no test has run.");
+  // A throw here would end watch mode, so require-build.ts fails each file instead.
+  project.onTestsRerun(async () => project.provide("buildFailed", !(await build())));
 }
