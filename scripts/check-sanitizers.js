@@ -20,7 +20,7 @@ const COPIED = [
   "vitest.config.ts",
 ];
 const FLAGS = "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -DBROADHEAD_SANITIZE";
-const TESTS = ["arrow/c-data", "arrow/malformed", "python/requests", "engine/workers"];
+const TESTS = ["arrow/c-data", "arrow/malformed", "python/requests", "engine/workers", "parquet/fuzz"];
 /** Sums one value more than its column has. */
 const OVERRUN = `
   import * as bh from "broadhead";

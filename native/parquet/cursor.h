@@ -29,15 +29,16 @@ class Cursor {
     return taken.empty() ? 0 : taken[0];
   }
 
-  // Seven bits in each of at most `most_bytes` bytes, low bits first.
+  // Seven bits in each of at most `most_bytes` bytes, low bits first. A longer one counts as an overrun.
   uint64_t Varint(int most_bytes = 10) {
     uint64_t value = 0;
     for (int i = 0; i < most_bytes; i++) {
       const uint8_t byte = Byte();
       value |= uint64_t{byte & 0x7fu} << 7 * i;
-      if (byte < 0x80) break;
+      if (byte < 0x80) return value;
     }
-    return value;
+    Take(UINT64_MAX);
+    return 0;
   }
 
   int64_t Zigzag() {

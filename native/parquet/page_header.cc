@@ -105,4 +105,10 @@ Parsed ParsePageHeader(std::span<const uint8_t> bytes, PageHeader& header, size_
   return parser.malformed || header.size < 0 || header.stored_size < 0 ? Parsed::kMalformed : Parsed::kWhole;
 }
 
+bool IsStruct(std::span<const uint8_t> bytes) {
+  Parser parser(bytes);
+  parser.Struct(kStruct, [](int, int) { return false; });
+  return !parser.malformed && !parser.in.overran();
+}
+
 }  // namespace broadhead::parquet

@@ -34,4 +34,7 @@ enum class Parsed { kWhole, kCutShort, kMalformed };
 // `length` is set to the header's own size.
 Parsed ParsePageHeader(std::span<const uint8_t> bytes, PageHeader& header, size_t& length);
 
+// Whether the bytes start with a whole struct of any fields, so that no list or string in it claims more than is there.
+bool IsStruct(std::span<const uint8_t> bytes);
+
 }  // namespace broadhead::parquet

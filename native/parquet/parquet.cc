@@ -138,15 +138,21 @@ void FindAllSections(Napi::Env env, std::span<Chunk> chunks, const Span& memory)
     uint64_t base;
   };
   std::vector<Task> tasks;
-  uint64_t base = 0;
+  uint64_t base = 0, levels = 0;
   for (size_t i = 0; i < chunks.size(); base += chunks[i++].size) {
     for (Page& page : chunks[i].pages) tasks.push_back({i, &page, base});
+    if (chunks[i].greatest_definition > 0) levels += chunks[i].entries;
   }
   if (base > memory.size) throw Napi::RangeError::New(env, "The pages do not fit the memory.");
   FirstFault fault;
-  ParallelFor(tasks.size(), [&](uint32_t i, uint32_t) {
-    const Task& task = tasks[i];
-    fault.Guard(task.chunk, [&] { FindSections(chunks[task.chunk], *task.page, memory.data + task.base); });
+  // Fewer levels than this are counted sooner than another thread wakes.
+  constexpr uint64_t kLevelsPerShare = 1 << 19;
+  const uint64_t shares = std::min<uint64_t>(tasks.size(), levels / kLevelsPerShare + 1);
+  ParallelFor(shares, [&](uint32_t share, uint32_t) {
+    for (size_t i = share; i < tasks.size(); i += shares) {
+      const Task& task = tasks[i];
+      fault.Guard(task.chunk, [&] { FindSections(chunks[task.chunk], *task.page, memory.data + task.base); });
+    }
   });
   fault.Raise(env);
   for (size_t i = 0; i < chunks.size(); i++) fault.Guard(i, [&] { CheckRows(chunks[i]); });
@@ -219,6 +225,10 @@ Napi::Object ParquetExports(Napi::Env env) {
   auto exports = Napi::Object::New(env);
   exports["find"] = Napi::Function::New(env, Find);
   exports["stored"] = Napi::Function::New(env, Stored);
+  exports["isStruct"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
+    const auto bytes = info[0].As<Napi::Uint8Array>();
+    return Napi::Boolean::New(info.Env(), IsStruct({bytes.Data(), bytes.ByteLength()}));
+  });
   exports["view"] = Napi::Function::New(env, View);
   exports["list"] = Napi::Function::New(env, List);
   return exports;

@@ -27,6 +27,12 @@ struct Args {
   // The definition level that an entry needs to be an item of the list.
   uint item_definition;
   device uint* offsets;
+
+  // Of a list of fixed size: that size, its offsets as if it had none, and where each item comes from.
+  uint size;
+  device const uint* validity;
+  device const uint* stored_offsets;
+  device uint* sources;
 };
 
 inline void unpack_bits(device const uchar* packed, uint width, uint count, device uchar* to, uint lane) {
@@ -98,7 +104,7 @@ PER_ITEM pack_levels(constant Args& a, Index item) {
   if (a.counts) a.counts[item] = popcount(word);
 }
 
-// The last two take a tile of entries each.
+// The next two take a tile of entries each.
 
 inline ulong tile_end(constant Args& a, Index tile) { return min((ulong(tile) + 1) * TILE_ENTRIES, ulong(a.entries)); }
 
@@ -127,4 +133,20 @@ PER_ITEM place_slots(constant Args& a, Index tile) {
     item += uint(is_slot(a, entry, a.repetition + 1, a.item_definition));
   }
   if (a.offsets && end == a.entries) a.offsets[slot] = item;
+}
+
+// The file has no items for a null list, but an Arrow list of fixed size has. The last two kernels mend that.
+
+inline bool has_items(constant Args& a, ulong list) { return !a.validity || bit_of(a.validity[list / 32], list % 32); }
+
+PER_ITEM check_sizes(constant Args& a, Index list) {
+  const uint size = a.stored_offsets[ulong(list) + 1] - a.stored_offsets[list];
+  if (a.stored_offsets[0] != 0 || size != (has_items(a, list) ? a.size : 0)) report_page(a.fault, PAGE_BAD_LIST);
+}
+
+// Per item of the result. `unpacked` gets whether the file has it.
+PER_ITEM find_items(constant Args& a, Index item) {
+  const ulong list = item / a.size;
+  a.unpacked[item] = uchar(has_items(a, list));
+  a.sources[item] = has_items(a, list) ? a.stored_offsets[list] + uint(item % a.size) : 0;
 }

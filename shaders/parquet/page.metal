@@ -45,7 +45,15 @@ enum : uint {
 };
 
 // What a kernel found wrong. FAULTS in src/io/parquet/kernels.ts has the messages.
-enum : uint { PAGE_SOUND, PAGE_CUT_SHORT, PAGE_BAD_INDEX, PAGE_BAD_DELTAS, PAGE_BAD_LENGTH, PAGE_DISTANT_DATE };
+enum : uint {
+  PAGE_SOUND,
+  PAGE_CUT_SHORT,
+  PAGE_BAD_INDEX,
+  PAGE_BAD_DELTAS,
+  PAGE_BAD_LENGTH,
+  PAGE_BAD_LIST,
+  PAGE_DISTANT_DATE
+};
 
 inline void report_page(device atomic_uint* fault, uint found) {
   if (found != PAGE_SOUND) fetch_max(fault, found);

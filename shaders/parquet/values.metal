@@ -29,6 +29,7 @@ struct Value {
   Word word[WORDS > 0 ? WORDS : 1];
 };
 
+inline uint words_in(constant Args& a) { return WORDS > 0 ? uint(WORDS) : a.width; }
 inline uint values_in(constant Args& a) { return WORDS > 0 ? 1 : a.width; }
 
 inline void copy_value(constant Args& a, device Word* to, ulong place, device const Word* from, ulong source) {
@@ -101,7 +102,7 @@ inline uint decode_plain(constant Args& a, Page page, uint lane) {
   if (VIEWS || a.width == 0) return decode_byte_arrays(a, page, base, lane);
   if (ulong(page.count) * a.width > page.values_size) return PAGE_CUT_SHORT;
   device const uchar* from = base + page.values;
-  device Word* to = a.values + ulong(page.first_value) * (WORDS > 0 ? WORDS : a.width);
+  device Word* to = a.values + ulong(page.first_value) * words_in(a);
   const ulong count = page.count;
   if (WORDS == 0) {
     for (ulong i = lane, end = count * a.width; i < end; i += TEAM) to[i] = from[i];
@@ -131,21 +132,30 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
   if (width > 32 || page.dictionary_size == 0) return PAGE_BAD_INDEX;
   skip_bytes(in, 1);
   const uint last = page.dictionary_size - 1;
+  device const Word* dictionary = a.dictionary + ulong(page.dictionary_start) * words_in(a);
   NumberRun run;
   for (uint done = 0; done < page.count; done += run.count) {
     if (!next_run(in, width, page.count - done, run)) return PAGE_CUT_SHORT;
     if (run.repeated > last) return PAGE_BAD_INDEX;
-    const ulong first = ulong(page.first_value) + done;
+    device Word* to = a.values + (ulong(page.first_value) + done) * words_in(a);
     const ulong count = run.count;
     if (!run.is_packed) {
-      const ulong source = ulong(page.dictionary_start) + run.repeated;
-      for (ulong i = lane; i < count; i += TEAM) copy_value(a, a.values, first + i, a.dictionary, source);
+      for (ulong i = lane; i < count; i += TEAM) copy_value(a, to, i, dictionary, run.repeated);
       continue;
     }
-    for (ulong i = lane; i < count; i += TEAM) {
+    ulong i = lane;
+    // The CPU takes four narrow indices from each load.
+    for (const ulong mask = (1ul << width) - 1; TEAM == 1 && width <= 14 && i + 4 <= count; i += 4) {
+      ulong bits = load_eight(run.packed + i * width / 8) >> i * width % 8;
+      for (uint j = 0; j < 4; j++, bits >>= width) {
+        if ((bits & mask) > last) return PAGE_BAD_INDEX;
+        copy_value(a, to, i + j, dictionary, bits & mask);
+      }
+    }
+    for (; i < count; i += TEAM) {
       const uint index = packed_number(run.packed, width, i);
       if (index > last) return PAGE_BAD_INDEX;
-      copy_value(a, a.values, first + i, a.dictionary, ulong(page.dictionary_start) + index);
+      copy_value(a, to, i, dictionary, index);
     }
   }
   return PAGE_SOUND;

@@ -7,6 +7,7 @@ import { fallsBack, gpuDevice } from "../device/select.js";
 import { kindOf, messageOf } from "../errors.js";
 import { columnData } from "../frame/column.js";
 import { array, col, concat, stats, type Table, table } from "../index.js";
+import { parquetKernels } from "../io/parquet/warm.js";
 import { validate } from "../primitives/columns/validate.js";
 import { MANY_ROWS } from "../primitives/hash/group-plain.js";
 import { pinDevice } from "../primitives/routing/router.js";
@@ -41,7 +42,7 @@ export function run(args: string[]): void {
   const samples = [sample("string_view", "int64"), sample("string", "float64"), sample("int64", "int64")];
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
     try {
-      eachCompiledTogether(samples.flatMap(queriesOn), (query) => pinDevice(device, query));
+      eachCompiledTogether([...samples.flatMap(queriesOn), ...parquetKernels()], (query) => pinDevice(device, query));
     } catch (error) {
       // Pinned work does not fall back by itself. A query would, so the GPU's fault must not stop the set-up.
       const isGpuFull = device.form === "gpu" && kindOf(error) === "memory";

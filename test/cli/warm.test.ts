@@ -15,15 +15,23 @@ const late = (await session.get("df")).filter(col("delay").greater(15)).groupBy(
 const sorted = late.agg({ flights: col("delay").count(), meanDelay: col("delay").mean() }).sort("flights", { descending: true });
 console.log(sorted.head(5).toArray().length, sorted.numRows, stats().compiles);`;
 
+const PARQUET_READS = `
+import { stats } from "broadhead";
+import { openParquet } from "#src/io/parquet/index.js";
+const file = openParquet("node_modules/vega-datasets/data/flights-3m.parquet");
+for (const keepDictionaries of [false, true]) file.read([0, 1], [...file.fields.keys()], { keepDictionaries });
+console.log(stats().compiles);`;
+
 const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
 afterAll(() => rmSync(cache, { recursive: true }));
 // What matters here is which kernels the child processes compile, and not how fast those run.
 process.env.NODE_OPTIONS = `--import=${import.meta.resolve("../support/unoptimised.js")}`;
 
-test("after broadhead warm, the tour's first query compiles nothing", () => {
+test("after broadhead warm, the tour's first query and a read of its file compile nothing", () => {
   const options = { cwd: root, env: { ...process.env, BROADHEAD_CACHE: cache }, encoding: "utf8" };
   assert.match(execFileSync(process.execPath, ["dist/src/cli/main.js", "warm"], options), /^Compiled [1-9]\d* kernels/);
   assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: TOUR_QUERY }), "5 229 0\n");
+  assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: PARQUET_READS }), "0\n");
 });
 
 function warmWithMockGpu(setting, fault) {

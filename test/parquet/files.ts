@@ -5,8 +5,11 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as bh from "broadhead";
 import { afterAll } from "vitest";
+import { fromValues } from "#src/arrow/build.js";
+import { sliceArray } from "#src/arrow/data.js";
 import { typeName } from "#src/arrow/type.js";
 import { toValues } from "#src/arrow/values.js";
 import { validate } from "#src/primitives/columns/validate.js";
@@ -64,4 +67,22 @@ export function assertReads(file, expected) {
     checkBounds(data.chunks[0]);
     assert.deepEqual(valuesOf(data), expected.values[columns[i]], `${name} in ${file.path}`);
   });
+}
+
+/** For values from all over each column, hints that hold for a value must keep every row that has it. */
+export function assertSkipsSoundly(file) {
+  for (const column of positions(file.fields).filter((each) => file.canDecode(each))) {
+    const [data] = file.read(positions(file.rowGroups), [column]).columns[0].chunks;
+    if (data.children.length > 0) continue;
+    const all = toValues(data);
+    for (let row = 0; row < all.length; row += Math.ceil(all.length / 12)) {
+      const count = (values) => values.filter((value) => isDeepStrictEqual(value, all[row])).length;
+      const values = data.dictionary ? fromValues([all[row]], data.dictionary.type) : sliceArray(data, row, 1);
+      const comparisons = Number.isNaN(all[row]) ? ["is_in"] : ["equal", "less_equal", "greater_equal"];
+      const valid = [{ column, test: "is_valid" }, ...comparisons.map((test) => ({ column, test, values }))];
+      const hints = all[row] === null ? [{ column, test: "is_null" }] : valid;
+      const kept = valuesOf(file.read(file.rowGroupsFor(hints), [column], { hints }).columns[0]);
+      assert.equal(count(kept), count(all), `row ${row} of ${file.fields[column].name} in ${file.path}`);
+    }
+  }
 }

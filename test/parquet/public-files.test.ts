@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { beforeAll } from "vitest";
+import { beforeAll, test } from "vitest";
 import { eachCompiledTogether } from "#src/device/compile.js";
 import { openParquet } from "#src/io/parquet/index.js";
 import { root } from "../../scripts/shell.js";
 import { testOnDevices } from "../support/engine.js";
 import { describeUnless } from "../support/skip.js";
-import { assertReads, expectedIn, stemsIn, written } from "./files.js";
+import { assertReads, assertSkipsSoundly, expectedIn, stemsIn, written } from "./files.js";
 
 const SOURCE = join(root, "../shared/data/parquet-testing");
 
@@ -26,6 +26,10 @@ describeUnless(!existsSync(SOURCE) && "there is no ../shared/data/parquet-testin
   testOnDevices("each file that pyarrow reads gives the same values", () => {
     assert.ok(stems.length > 0);
     eachCompiledTogether(stems, (stem) => assertReads(openParquet(paths.get(`${stem}.parquet`)), expected[stem]));
+  });
+
+  test("no statistics, truncated or with NaN, lose a row", () => {
+    for (const stem of stems) assertSkipsSoundly(openParquet(paths.get(`${stem}.parquet`)));
   });
 
   testOnDevices("Spark's distant INT96 dates are kept", () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { beforeAll } from "vitest";
+import { beforeAll, test } from "vitest";
 import { eachCompiledTogether } from "#src/device/compile.js";
 import { openParquet } from "#src/io/parquet/index.js";
 import { testOnDevices } from "../support/engine.js";
-import { assertReads, expectedIn, stemsIn, written } from "./files.js";
+import { assertReads, assertSkipsSoundly, expectedIn, stemsIn, written } from "./files.js";
 
 const folder = written("values");
 const stems = stemsIn(folder, ".parquet");
@@ -20,4 +20,8 @@ testOnDevices("every type, encoding, page version and codec reads as in pyarrow"
     assert.ok(file.fields.every((_, column) => file.canDecode(column)));
     assertReads(file, expected[stem]);
   });
+});
+
+test("the statistics of no type lose a row", () => {
+  for (const stem of ["dictionary-v2", "plain-v2"]) assertSkipsSoundly(openParquet(join(folder, `${stem}.parquet`)));
 });

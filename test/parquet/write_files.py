@@ -72,6 +72,8 @@ NESTED = [
     pa.large_list(pa.list_(pa.string())),
     pa.struct([("a", pa.int64()), REQUIRED, ("s", pa.struct([("l", pa.list_(pa.float64()))]))]),
     pa.list_(pa.struct([("a", pa.decimal128(20, 2)), REQUIRED])),
+    pa.list_(pa.float32(), 2),
+    pa.list_(pa.list_(pa.string(), 2)),
     pa.map_(pa.string(), pa.list_(pa.int16())),
 ]
 
@@ -83,7 +85,7 @@ def value(type, nulls):
         return FLAT[type]()
     if pa.types.is_struct(type):
         return {field.name: value(field.type, nulls * field.nullable) for field in type}
-    count = rng.choice([0, 1, 2, 9])
+    count = type.list_size if pa.types.is_fixed_size_list(type) else rng.choice([0, 1, 2, 9])
     if pa.types.is_map(type):
         return [(str(i), value(type.item_type, nulls)) for i in range(count)]
     return [value(type.value_type, nulls * type.value_field.nullable) for _ in range(count)]
@@ -135,7 +137,7 @@ def values():
     yield "long", table([pa.int64(), pa.string(), pa.list_(pa.int32())], 70_000), {"row_group_size": 50_000}
 
 
-def cases():
+def sorted_files():
     rows = range(4000)
     sorted_rows = pa.table(
         {
@@ -153,6 +155,11 @@ def cases():
     pages = {"row_group_size": 1000, "data_page_size": 600, "write_batch_size": 20, "use_dictionary": ["city"]}
     yield "sorted", sorted_rows, {**pages, "write_page_index": True}
     yield "no-statistics", sorted_rows, {**pages, "write_statistics": False}
+    levels = pa.DictionaryArray.from_arrays([0, 1, 2], ["low", "medium", "high"], ordered=True)
+    yield "levels", pa.table({"level": levels}), {"row_group_size": 1}
+
+
+def faults():
     plain = {"compression": "none", "use_dictionary": False}
     yield "checksum", pa.table({"n": range(1000)}), {**plain, "write_page_checksum": True}
     dates = {"far": [datetime(9999, 12, 31), None, datetime(1500, 6, 1)], "near": [datetime(2024, 2, 29)] * 3}
@@ -161,12 +168,11 @@ def cases():
     yield "repeated-text", pa.table({"text": repeated}), {"store_schema": False}
     yield "zeros", pa.table({"n": pa.repeat(0, 8_000_000)}), {"compression": "zstd", "use_dictionary": False}
     categories = [pa.array([f"{part} {i}" for i in range(100)], pa.dictionary(pa.int8(), pa.string())) for part in "ab"]
-    yield "categories", pa.table({"c": pa.chunked_array(categories)}), {"row_group_size": 100}
-    fixed = pa.array([[1, 2]], pa.list_(pa.int8(), 2))
-    yield "fixed-list", pa.table({"fixed": fixed, "n": [1]}), {}
+    yield "categories", pa.table({"c": pa.chunked_array(categories), "n": range(200)}), {"row_group_size": 100}
+    yield "list-view", pa.table({"view": pa.array([[1, 2]], pa.list_view(pa.int8())), "n": [1]}), {}
 
 
-SETS = {"values": values, "small": lambda: layouts(60), "cases": cases}
+SETS = {"values": values, "small": lambda: layouts(60), "sorted": sorted_files, "faults": faults}
 
 
 def write_expected(path, target):

@@ -1,14 +1,17 @@
 // Builds the Arrow array of a column from the pages of its leaves.
 
-import { type ArrayData, arrayData } from "../../arrow/data.js";
+import { type ArrayData, arrayData, checkRows } from "../../arrow/data.js";
 import { layoutOf, widthOf } from "../../arrow/layout.js";
 import { type DataType, isBytes, storageOf, types } from "../../arrow/type.js";
+import { DataBuffer } from "../../device/buffer.js";
+import { gather } from "../../primitives/gather.js";
 import { mapValues } from "../../primitives/map.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { column } from "../../primitives/rows/row-expr.js";
 import { damaged } from "./faults.js";
 import { Physical } from "./format.js";
-import { LeafLevels, type Slots } from "./levels.js";
+import { PageKernels } from "./kernels.js";
+import { inSlots, LeafLevels, packedBits, type Slots } from "./levels.js";
 import type { LeafPages } from "./pages.js";
 import type { SchemaNode } from "./schema.js";
 import { decodeStrings } from "./strings.js";
@@ -16,8 +19,7 @@ import { decodeValues, isAllDictionary } from "./values.js";
 
 /** Whether arrays of the node's type are built here. */
 export function knowsLayout({ field, children }: SchemaNode): boolean {
-  const { kind } = layoutOf(field.type);
-  return kind !== "fixed_list" && kind !== "list_view" && children.every(knowsLayout);
+  return layoutOf(field.type).kind !== "list_view" && children.every(knowsLayout);
 }
 
 function leafArray(pages: LeafPages, type: DataType, slots: Slots): ArrayData {
@@ -27,7 +29,23 @@ function leafArray(pages: LeafPages, type: DataType, slots: Slots): ArrayData {
   return isString ? decodeStrings(pages, type, slots) : decodeValues(pages, type, slots);
 }
 
-function nestedArray(type: DataType, { length, validity, offsets }: Slots, children: ArrayData[]): ArrayData {
+/** The items of a list of fixed size, with nulls added for those of its null rows. */
+function fixedItems(size: number, { length, validity, offsets }: Slots, stored: ArrayData): ArrayData {
+  const kernels = new PageKernels("levels");
+  const lists = { size, validity: validity?.bitmap, stored_offsets: offsets };
+  kernels.runChecked("check_sizes", length, lists);
+  if (!validity) return stored;
+  const count = length * size;
+  checkRows(count, "a list");
+  const [unpacked, sources] = [DataBuffer.allocate(count), DataBuffer.allocate(count * 4)];
+  kernels.run("find_items", count, { ...lists, unpacked, sources });
+  return gather(stored, column(arrayData(types.uint32, count, [sources], packedBits(unpacked, count, 1))), count);
+}
+
+function nestedArray(type: DataType, slots: Slots, children: ArrayData[]): ArrayData {
+  const { length, offsets } = slots;
+  const layout = layoutOf(type);
+  if (layout.kind === "fixed_list") return inSlots(type, slots, [], [fixedItems(layout.size, slots, children[0])]);
   if (!offsets && children.some((child) => child.length !== length)) {
     throw damaged("the fields of a struct differ in length");
   }
@@ -36,7 +54,7 @@ function nestedArray(type: DataType, { length, validity, offsets }: Slots, child
     const wide = converted(column(arrayData(types.int32, length + 1, buffers)), types.int64);
     buffers = [...mapValues(wide, { length: length + 1 }).buffers];
   }
-  return { ...arrayData(type, length, buffers, validity?.bitmap, children), nullCount: validity?.nullCount ?? 0 };
+  return inSlots(type, slots, buffers, children);
 }
 
 /** The array, and the levels of its first leaf, from which its parent takes its own slots. */

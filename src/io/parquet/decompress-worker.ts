@@ -10,6 +10,10 @@ import { damaged } from "./faults.js";
 import { type Job, PAGE_NUMBERS, State, StoredPage, type Task } from "./job.js";
 
 const native = addonPart<{ view(address: number, size: number): ArrayBuffer }>("parquet");
+const memory = addonPart<{ detach(buffer: ArrayBufferLike): void }>("memory");
+
+/** Smaller buffers may be parts of Node's own pool. */
+const SMALLEST_FREED = 2 ** 14;
 
 const decompressors = new Map<number, Decompressor>();
 /** Most tasks are read into this, which stays in the core's cache. */
@@ -45,6 +49,8 @@ function loadPage(page: Float64Array, stored: Buffer, into: Buffer): void {
   if (size === 0) return;
   const bytes = decompressed(page[StoredPage.codec], stored.subarray(plainSize), size);
   into.set(bytes?.length === size ? bytes : refuse("does not decompress"), plainSize);
+  // Freed now, the library's buffer is still in the cache when the next page gets it.
+  if (bytes && bytes.buffer.byteLength === size && size >= SMALLEST_FREED) memory.detach(bytes.buffer);
 }
 
 function runTask({ descriptor, pages }: Job, { firstPage, endPage, address, size }: Task): void {
@@ -53,11 +59,11 @@ function runTask({ descriptor, pages }: Job, { firstPage, endPage, address, size
   const storedSize = last[StoredPage.offset] + last[StoredPage.storedSize] - base;
   const room = storedSize <= scratch.length ? scratch.subarray(0, storedSize) : Buffer.allocUnsafeSlow(storedSize);
   const stored = readFully(descriptor, room, base);
-  const memory = size > 0 ? Buffer.from(native.view(address, size)) : Buffer.alloc(0);
+  const target = size > 0 ? Buffer.from(native.view(address, size)) : Buffer.alloc(0);
   for (let i = firstPage, to = 0; i < endPage; i++) {
     const page = pageAt(i);
     const from = page[StoredPage.offset] - base;
-    const into = memory.subarray(to, to + page[StoredPage.size]);
+    const into = target.subarray(to, to + page[StoredPage.size]);
     loadPage(page, stored.subarray(from, from + page[StoredPage.storedSize]), into);
     to += into.length;
   }

@@ -16,6 +16,7 @@ const FAULTS = [
   "a page refers to a value that its dictionary lacks",
   "a page has malformed deltas",
   "a page has a value of the wrong length",
+  "a list of fixed size has another size",
 ];
 const DISTANT_DATE = FAULTS.length;
 
@@ -52,14 +53,18 @@ export class PageKernels {
     this.#shader.run(entry, count, args, rowsPerItem);
   }
 
-  /** Runs an entry over pages and throws if one is damaged, since no later kernel may follow what it left unwritten. */
-  runOnPages(entry: string, { pages, count }: PageList, args: Arguments, team: number = this.team): void {
+  /** Throws if the entry finds damage, since no later kernel may follow what it has left unwritten. */
+  runChecked(entry: string, count: number, args: Arguments, rowsPerItem?: number): void {
     if (count === 0) return;
     const fault = DataBuffer.filled(4, 0);
-    this.run(entry, count * team, { ...args, pages, fault }, PAGE_ROWS);
+    this.run(entry, count, { ...args, fault }, rowsPerItem);
     const found = fault.view().getUint32(0, true);
     if (found === DISTANT_DATE) throw new DistantDate();
     const message = FAULTS[found];
     if (message) throw damaged(message);
+  }
+
+  runOnPages(entry: string, { pages, count }: PageList, args: Arguments, team: number = this.team): void {
+    this.runChecked(entry, count * team, { ...args, pages }, PAGE_ROWS);
   }
 }

@@ -1,8 +1,8 @@
 // Turns a leaf's definition and repetition levels into the validity bitmaps and offsets of the arrays above it.
 
-import { arrayData } from "../../arrow/data.js";
+import { type ArrayData, arrayData } from "../../arrow/data.js";
 import { bitmapBytes } from "../../arrow/layout.js";
-import { types } from "../../arrow/type.js";
+import { type DataType, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { type Scanned, scan } from "../../primitives/scan.js";
 import { PageKernels, tileEntries } from "./kernels.js";
@@ -25,7 +25,12 @@ export interface Slots {
   readonly offsets?: DataBuffer;
 }
 
-const scanCounts = (counts: DataBuffer, length: number): Scanned =>
+export function inSlots(type: DataType, slots: Slots, buffers: DataBuffer[], children?: ArrayData[]): ArrayData {
+  const { length, validity } = slots;
+  return { ...arrayData(type, length, buffers, validity?.bitmap, children), nullCount: validity?.nullCount ?? 0 };
+}
+
+export const scanCounts = (counts: DataBuffer, length: number): Scanned =>
   scan(arrayData(types.uint32, length, [counts]), types.uint32);
 
 /** A bitmap of the bytes that are at least `least`. If `counts` is given, it gets the set bits of each word. */

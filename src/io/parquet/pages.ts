@@ -68,7 +68,7 @@ const native = addonPart<{
   ): Totals & { data: Uint8Array; dictionaries: Uint8Array };
 }>("parquet");
 
-export const PAGE_BYTES = 72;
+const PAGE_BYTES = 72;
 /** Offsets and dictionary indices have 31 bits. */
 const MOST_ENTRIES = 2 ** 31 - 1;
 const BYTES_AHEAD = Math.min(2 ** 26, HOST_CAPACITY / 16);
@@ -137,7 +137,7 @@ export class PageLoader {
   #startAhead(): void {
     let ahead = this.#started.reduce((bytes, { size }) => bytes + size, -this.#started[0].size);
     try {
-      for (; ahead < BYTES_AHEAD && this.#next + this.#started.length < this.requests.length; ) {
+      while (ahead < BYTES_AHEAD && this.#next + this.#started.length < this.requests.length) {
         this.#startOne();
         ahead += this.#started[this.#started.length - 1].size;
       }

@@ -65,13 +65,17 @@ export class ColumnStatistics {
   readonly #type: DataType;
   /** Whether bounds in the type's own order can be trusted. */
   readonly #isOrdered: boolean;
+  /** Ordered categories compare by their place in the dictionary, but their bounds are by spelling. */
+  readonly #hasOwnOrder: boolean;
 
   private constructor(
     readonly leaf: Leaf,
     type: DataType,
     { orders, writer }: Footer,
   ) {
+    const storage = storageOf(type);
     this.#type = valueType(type);
+    this.#hasOwnOrder = storage.id === "dictionary" && storage.ordered;
     const { logical, converted } = leaf.element;
     const order = orders[leaf.index];
     const isMisordered =
@@ -111,6 +115,7 @@ export class ColumnStatistics {
     const values = this.#valuesOf(hint);
     const test = hint.test;
     if (!values || (test !== "is_in" && values.length !== 1)) return () => true;
+    if (this.#hasOwnOrder && test !== "equal" && test !== "is_in") return () => true;
     values.sort(compareBounds);
     return ({ min, max, hasOnlyNulls }) => {
       if (hasOnlyNulls) return false;

@@ -18,7 +18,7 @@ import { decodeDictionaries, decodeIndices, decodeValues, isAllDictionary, place
 const VIEWS = types.binary_view;
 
 /** Strings are copied as binaries, so that both use the same kernels. */
-function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
+export function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
   const layout = layoutOf(type);
   if (layout.kind !== "bytes") return retyped(views, type);
   const binary = layout.width === 8 ? types.large_binary : types.binary;

@@ -1,7 +1,10 @@
 // Checked access to Thrift structs. The parser returns whatever the bytes hold, so any field may have any type.
 
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
+import { addonPart } from "../../device/addon.js";
 import { damaged } from "./faults.js";
+
+const native = addonPart<{ isStruct(bytes: Uint8Array): boolean }>("parquet");
 
 const isStruct = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
@@ -17,6 +20,8 @@ export class Struct {
   ) {}
 
   static parse(bytes: Uint8Array, what: string): Struct {
+    // The parser allocates a list of whatever length is claimed, and a few such lists would exhaust JavaScript's heap.
+    if (!native.isStruct(bytes)) throw damaged(`${what} is malformed`);
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     try {
       return new Struct(deserializeTCompactProtocol({ view, offset: 0 }), what);

@@ -10,7 +10,7 @@ import { scan } from "../../primitives/scan.js";
 import { MOST_BYTES, SPARE_BYTES } from "./decompress.js";
 import { Encoding, Physical } from "./format.js";
 import { PageKernels } from "./kernels.js";
-import { packedBits, type Slots } from "./levels.js";
+import { inSlots, packedBits, type Slots } from "./levels.js";
 import type { LeafPages, PageList } from "./pages.js";
 import type { Leaf } from "./schema.js";
 
@@ -58,7 +58,7 @@ function checkEncodings({ leaf, encodings }: LeafPages): void {
 }
 
 /** The kernels that write values of one width. */
-class ValueKernels extends PageKernels {
+export class ValueKernels extends PageKernels {
   /** Byte strings of a fixed size are moved a byte at a time, so that one compilation serves every size. */
   constructor(
     readonly width: number,
@@ -130,10 +130,6 @@ export function decodeDictionaries(pages: LeafPages, type: DataType): ArrayData 
   const args = { bytes, values, form: formOf(leaf, type), width: storedWidth(leaf) };
   kernels.runOnPages("decode_values", dictionaries, args);
   return arrayData(type, dictionaryValues, kernels.kind === "views" ? [values, bytes] : [values]);
-}
-
-function inSlots(type: DataType, { length, validity }: Slots, buffers: DataBuffer[]): ArrayData {
-  return { ...arrayData(type, length, buffers, validity?.bitmap), nullCount: validity?.nullCount ?? 0 };
 }
 
 function decodeBooleans(pages: LeafPages, type: DataType, slots: Slots): ArrayData {

@@ -1,0 +1,32 @@
+// The kernels that most Parquet files need, for `broadhead warm`.
+
+import { fromValues } from "../../arrow/build.js";
+import type { ArrayData } from "../../arrow/data.js";
+import { types } from "../../arrow/type.js";
+import { DataBuffer, scoped } from "../../device/buffer.js";
+import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
+import { FEW_ROWS } from "../../primitives/grid.js";
+import { PageKernels } from "./kernels.js";
+import { scanCounts } from "./levels.js";
+import { inLayoutOf } from "./strings.js";
+import { ValueKernels } from "./values.js";
+
+/** Each of these compiles some of them for the current device. */
+export function parquetKernels(): (() => unknown)[] {
+  const views = (length: number): ArrayData =>
+    fromValues(
+      Array.from({ length }, (_, i) => Buffer.from(String(i >> 1))),
+      types.binary_view,
+    );
+  const steps = [
+    () => new PageKernels("levels"),
+    () => new ValueKernels(16, "views"),
+    ...[1, 2, 4, 8, 16].map((width) => () => new ValueKernels(width)),
+    // Beyond one span, a scan also scans the sums of its spans.
+    () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
+    ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),
+    // Short and long dictionaries of several row groups are merged by different algorithms.
+    ...[2, 2 * FEW_ROWS].map((length) => () => withoutRepeats(views(length))),
+  ];
+  return steps.map((step) => () => scoped(() => void step()));
+}
