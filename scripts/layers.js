@@ -6,8 +6,12 @@ import ts from "typescript";
 /** From the top. Entries of one row may import each other. Any other file directly in src/ lies below them all. */
 const LAYERS = [
   ["index", "kernel-api", "cli"],
-  ["api", "python", "io"],
+  ["api", "python"],
   ["frame", "display"],
+  ["exec"],
+  ["optimizer"],
+  ["plan"],
+  ["io"],
   ["functions"],
   ["primitives"],
   ["arrow"],

@@ -16,7 +16,7 @@ from ._values import Encoder, as_operand
 
 Step = dict[str, Any]
 
-# As in src/frame/term.ts.
+# As in src/plan/term.ts.
 _MAX_DEPTH = 500
 _LONGEST_TEXT = 2000
 
@@ -144,6 +144,9 @@ def verb_arguments(verb: str, args: tuple[Any, ...], keywords: dict[str, Any]) -
     if verb not in _NAMING_VERBS:
         keywords = {camel_case(name): value for name, value in keywords.items()}
     else:
+        is_option = verb == "group_by" and isinstance(keywords.get("maintain_order"), bool)
+        options = {"maintainOrder": keywords.pop("maintain_order")} if is_option else {}
         # As an expression, a constant keeps its type: 1.0 stays a float, and a time keeps its microseconds.
         keywords = {name: value if isinstance(value, str | Expr) else lit(value) for name, value in keywords.items()}
+        keywords |= options
     return [*args, keywords] if keywords else list(args)

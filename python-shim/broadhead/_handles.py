@@ -97,7 +97,7 @@ class Handle:
             return f"<{type(self).__name__}: {error}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError("Of the engine's objects, only columns, tables and expressions can be pickled.")
+        raise TypeError("Of the engine's objects, only columns, tables, streams and expressions can be pickled.")
 
 
 _CLASS_MEMBERS: dict[str, dict[str, bool]] = {}

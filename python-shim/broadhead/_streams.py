@@ -48,6 +48,12 @@ class Stream(Handle):
             with contextlib.suppress(EngineLost):
                 reader.close()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The query itself is pickled, and none of it runs. Its files must have the same paths where it is loaded."""
+        link = self._link
+        plan, columns = _values.decode(link, link.request({"op": "savePlan", "ref": self._reference.id}))
+        return unpickle_stream, (plan, columns)
+
     def __arrow_c_schema__(self) -> object:
         return self.schema.__arrow_c_schema__()
 
@@ -55,6 +61,14 @@ class Stream(Handle):
         """Each batch is computed when the consumer asks for it."""
         batches = (batch for table in self for batch in table.to_arrow().to_batches())
         return pa.RecordBatchReader.from_batches(self.schema, batches).__arrow_c_stream__(requested_schema)
+
+
+def unpickle_stream(plan: bytes, columns: list[Column]) -> Stream:
+    link = link_of(columns)
+    encoder = _values.Encoder(link)
+    args = encoder.encode([plan, columns, {"opener": _files.open_reader, "showLine": _show_line}])
+    loaded: Stream = _values.decode(link, link.request({"op": "loadPlan", "args": args}, encoder.finish()))
+    return loaded
 
 
 def _ask_engine(name: str, args: list[Any], beside: Sequence[object] = ()) -> Any:

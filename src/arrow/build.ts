@@ -244,7 +244,7 @@ class Builder {
     );
     const chosen: number[] = Array(values.length).fill(forNull);
     each(values, type, (value, row) => {
-      const tries = type.fields.map((member) => attempt(value, member.type, this.exact));
+      const tries = type.fields.map((member) => attempt([value], member.type, this.exact));
       // Best is a member that gives the value back as it came: int32 rather than int64 for a number.
       chosen[row] = tries.findIndex((data) => data && isDeepStrictEqual(toValues(data)[0], value));
       if (chosen[row] < 0) chosen[row] = tries.findIndex((data) => data);
@@ -292,9 +292,9 @@ class Builder {
   }
 }
 
-function attempt(value: unknown, type: DataType, exact: boolean): ArrayData | undefined {
+function attempt(values: ArrayLike<unknown>, type: DataType, exact: boolean): ArrayData | undefined {
   try {
-    return new Builder(exact).array([value], type);
+    return new Builder(exact).array(values, type);
   } catch (error) {
     if (error instanceof BroadheadError) return undefined;
     throw error;
@@ -314,5 +314,10 @@ export function fromValues(values: ArrayLike<unknown>, type: DataType = inferTyp
  * hold 0.1, and no date, time or duration holds a bare number.
  */
 export function holdsExactly(type: DataType, value: unknown): boolean {
-  return attempt(value, type, true) !== undefined;
+  return attempt([value], type, true) !== undefined;
+}
+
+/** The values in `type`, if it holds each of them exactly. */
+export function fromExactValues(values: ArrayLike<unknown>, type: DataType): ArrayData | undefined {
+  return attempt(values, type, true);
 }

@@ -13,33 +13,42 @@ import { MANY_ROWS } from "../primitives/hash/group-plain.js";
 import { pinDevice } from "../primitives/routing/router.js";
 
 /** Enough for the algorithms that long columns take, even after a filter. */
-const ROWS = 2 * MANY_ROWS;
+const ROWS = 5 * MANY_ROWS;
 
-/** In several chunks, as a file's columns are. */
-function sample(keyType: string, valueType: string): Table {
-  const numbers = Array.from({ length: ROWS / 8 }, (_, row) => row % 199);
+function sample(keyType: string, valueType: string, chunks: number): Table {
+  const numbers = Array.from({ length: ROWS / chunks }, (_, row) => row % 199);
   const key = array(keyType.includes("string") ? numbers.map(String) : numbers, keyType);
-  return concat(Array(8).fill(table({ key, value: array(numbers, valueType) })));
+  return concat(Array(chunks).fill(table({ key, value: array(numbers, valueType) })));
 }
 
 function queriesOn(data: Table): (() => unknown)[] {
   const value = col("value");
-  const kept = (): Table => data.filter(value.greater(15));
-  const summary = (): Table => kept().groupBy("key").agg({ count: value.count(), mean: value.mean() });
+  const kept = (least: number): Table => data.filter(value.greater(least));
+  const summary = (least: number): Table =>
+    kept(least).groupBy("key").agg({ count: value.count(), mean: value.mean() });
   return [
     // As when the table has come from Python.
     () => validate({ ...columnData(data.column("key")).chunks[0], foreign: true }),
     () => data.column("value").sum(),
     () => data.column("value").mean(),
-    () => kept().numRows,
-    ...["count", "mean"].map((by) => () => summary().sort(by, { descending: true }).head(5).numRows),
+    // A filter that keeps most rows takes other kernels than one that keeps few.
+    ...[15, 150].flatMap((least) => [
+      () => kept(least).numRows,
+      ...["count", "mean"].map((by) => () => summary(least).sort(by, { descending: true }).head(5).numRows),
+    ]),
     () => data.groupBy("key").agg({ sum: value.sum() }).numRows,
   ];
 }
 
 export function run(args: string[]): void {
   parseArgs({ args });
-  const samples = [sample("string_view", "int64"), sample("string", "float64"), sample("int64", "int64")];
+  const pairs = [
+    ["string_view", "int64"],
+    ["string", "float64"],
+    ["int64", "int64"],
+  ];
+  // A Parquet file's columns are one chunk, and those of other files and of Python's tables are several.
+  const samples = [1, 8].flatMap((chunks) => pairs.map(([key, value]) => sample(key, value, chunks)));
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
     try {
       eachCompiledTogether([...samples.flatMap(queriesOn), ...parquetKernels()], (query) => pinDevice(device, query));

@@ -7,6 +7,7 @@ export const counters = {
   bytesCopied: 0,
   bytesUploaded: 0,
   bytesDownloaded: 0,
+  bytesSpilled: 0,
 };
 
 /** Kernel launches by device name. */

@@ -153,6 +153,16 @@ export class HostMemory implements Memory {
     native.write(this.handle, offset, from);
   }
 
+  /** Lets `work` write a range, through a view that is valid only during the call. */
+  fillWith<T>(offset: number, length: number, work: (bytes: Uint8Array) => T): T {
+    const view = native.borrow(this.handle, offset, length);
+    try {
+      return work(new Uint8Array(view));
+    } finally {
+      native.detach(view);
+    }
+  }
+
   fill(byte: number): void {
     native.fill(this.handle, byte);
   }

@@ -19,6 +19,8 @@ export interface Stats {
   readonly bytesCopied: number;
   readonly bytesUploaded: number;
   readonly bytesDownloaded: number;
+  /** Bytes that queries have written to temporary files because they outgrew memory. */
+  readonly bytesSpilled: number;
 }
 
 /** Totals since the engine started. Subtract two readings to see what something cost. */

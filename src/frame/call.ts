@@ -1,36 +1,35 @@
 // Calling functions on handles, expressions and plain values, by name and as methods.
 
 import { fromValues, inferType } from "../arrow/build.js";
-import { type ChunkedData, type Datum, isScalar, isTable, oneChunk, type ScalarData } from "../arrow/data.js";
+import {
+  type ChunkedData,
+  type Datum,
+  isScalar,
+  isTable,
+  oneChunk,
+  type ScalarData,
+  type TableData,
+} from "../arrow/data.js";
 import { isRecord } from "../arrow/infer.js";
-import { type DataType, type PlainId, types } from "../arrow/type.js";
+import { type DataType, field, type PlainId, types } from "../arrow/type.js";
 import { toValues } from "../arrow/values.js";
 import { buffersIn } from "../device/buffer.js";
+import { describe } from "../display/describe.js";
+import { columnPlots } from "../display/plot.js";
 import { BroadheadError } from "../errors.js";
+import { type Trace, traced } from "../exec/trace.js";
 import { callDeclared } from "../functions/call.js";
 import type { Declaration } from "../functions/declaration.js";
 import { arityOf, checkArity, isVariadic, literalScalar } from "../functions/dispatch.js";
 import { declarationOf, declarations } from "../functions/index.js";
 import { camelCase, type GivenOptions, readOptions } from "../functions/options.js";
 import { idsOf } from "../functions/type-class.js";
+import { callTerm } from "../plan/term.js";
 import { Column, columnData, paddedData, wrapColumn } from "./column.js";
-import { Expr, termOf, wrapTerm } from "./expr.js";
+import { Expr } from "./expr.js";
+import { isColumnLike, kept, TypedValue, toTerm } from "./operands.js";
 import { Table, tableData, wrapTable } from "./table.js";
-import { callTerm, type Term } from "./term.js";
-import { type Trace, traced } from "./trace.js";
 import { callUncounted, type Padded } from "./uncounted.js";
-
-/** Bytes are a binary value; every other array is a column. */
-function isColumnLike(value: unknown): value is ArrayLike<unknown> {
-  return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof Uint8Array));
-}
-
-/** A value that brings its own Arrow type, as Python's scalars do. */
-export class TypedValue {
-  readonly [Symbol.toStringTag] = "TypedValue";
-
-  constructor(readonly data: ScalarData) {}
-}
 
 function handleData(value: unknown): Datum | undefined {
   if (value instanceof TypedValue) return value.data;
@@ -42,27 +41,6 @@ function arrayArgument(values: ArrayLike<unknown>, { signatures }: Declaration, 
   const inferred = inferType(values);
   const wanted = inferred.id === "null" ? idsOf(signatures[0]?.[position] ?? "any")?.[0] : undefined;
   return oneChunk(fromValues(values, types[wanted as PlainId] ?? inferred));
-}
-
-/** An expression has no `dispose`, so what it refers to is left to the collector. */
-function kept<T>(value: T): T {
-  for (const buffer of buffersIn(value)) buffer.retain();
-  return value;
-}
-
-export function toTerm(value: unknown): Term {
-  if (value instanceof Expr) return termOf(value);
-  if (value instanceof TypedValue) return { kind: "data", data: kept(value.data) };
-  if (value instanceof Column) return { kind: "data", data: kept(columnData(value)) };
-  if (isColumnLike(value)) return { kind: "data", data: kept(oneChunk(fromValues(value))) };
-  if (value instanceof Table || typeof value === "function" || value === undefined) {
-    const what = value instanceof Table ? "a table" : value === undefined ? "undefined" : "a function";
-    throw new BroadheadError(
-      "type",
-      `Expected an expression such as col("a").greater(1), a column or a value, not ${what}.`,
-    );
-  }
-  return { kind: "literal", value };
 }
 
 function withData(options: GivenOptions | undefined): GivenOptions | undefined {
@@ -138,8 +116,8 @@ export function callExpr(name: string, args: readonly unknown[], options?: Given
   const named = declarationOf(name);
   const declaration = (named.kind === "vector" && declarations.get(`hash_${name}`)) || named;
   checkArity(declaration, args.length);
-  return wrapTerm(
-    callTerm(declaration, args.map(toTerm), kept(readOptions(name, declaration.options, withData(options)))),
+  return new Expr(
+    callTerm(declaration.name, args.map(toTerm), kept(readOptions(name, declaration.options, withData(options)))),
   );
 }
 
@@ -161,8 +139,25 @@ function callMethod(declaration: Declaration, given: unknown[]): unknown {
   return call(declaration.name, given.slice(0, arity), { ...positional, ...named });
 }
 
+function asTable(column: Column): TableData {
+  return { fields: [field(column.name || "value", column.type)], columns: [columnData(column)], length: column.length };
+}
+
+/** The methods of a Column that need tables, which are built on columns. */
+const TABLE_METHODS: ThisType<Column> & Pick<Column, "describe" | "plot"> = {
+  describe() {
+    return wrapTable(describe(asTable(this)));
+  },
+  get plot() {
+    return columnPlots(() => wrapTable(asTable(this)));
+  },
+};
+
 /** Makes every function that takes an argument a method of columns and expressions, with `this` as the first. */
 export function installMethods(): void {
+  for (const [name, member] of Object.entries(Object.getOwnPropertyDescriptors(TABLE_METHODS))) {
+    Object.defineProperty(Column.prototype, name, { ...member, enumerable: false });
+  }
   for (const declaration of declarations.values()) {
     const name = methodName(declaration);
     if (!name) continue;

@@ -1,19 +1,20 @@
 import type { Vector } from "apache-arrow";
 import { toArrowJsVector } from "../arrow/apache-arrow.js";
-import { type ChunkedData, type ScalarData, sliceChunked, type TableData } from "../arrow/data.js";
+import { type ChunkedData, type ScalarData, sliceChunked } from "../arrow/data.js";
 import { checkHeap } from "../arrow/heap.js";
 import { type DataType, type Field, field } from "../arrow/type.js";
 import { toValues } from "../arrow/values.js";
 import { scoped } from "../device/buffer.js";
-import { describe } from "../display/describe.js";
 import { displayColumn, type Rendering } from "../display/display.js";
-import { type ColumnPlots, columnPlots } from "../display/plot.js";
+import type { ColumnPlots } from "../display/plot.js";
 import { BroadheadError } from "../errors.js";
+import { describeTrace, type Trace } from "../exec/trace.js";
 import { callFunction } from "../functions/index.js";
+import type { Term } from "../plan/term.js";
 import { disposedError, hold, letGo, sliceBounds } from "./holding.js";
 import type { ColumnMethods } from "./methods.js";
-import { type Table, wrapTable } from "./table.js";
-import { describeTrace, type Trace } from "./trace.js";
+import { kept, OUTPUT_NAME, TERM } from "./operands.js";
+import type { Table } from "./table.js";
 import { type Count, counted, type Padded } from "./uncounted.js";
 
 /** Where a column came from. */
@@ -26,16 +27,25 @@ export interface Origin {
   readonly count?: Count;
 }
 
-export let wrapColumn: (data: ChunkedData, origin?: Origin) => Column;
-export let columnData: (column: Column) => ChunkedData;
-/** The data as it is, which takes no wait. */
-export let paddedData: (column: Column) => Padded;
-export let columnField: (column: Column) => Field;
+/** The method that gives a column's data, which is left padded if asked. */
+const DATA: unique symbol = Symbol("data");
+const FIELD: unique symbol = Symbol("field");
 
-export interface Column extends ColumnMethods {}
+export const wrapColumn = (data: ChunkedData, origin: Origin = {}): Column => new Column(data, origin);
+export const columnData = (column: Column): ChunkedData => column[DATA](false).data;
+/** The data as it is, which takes no wait. */
+export const paddedData = (column: Column): Padded => column[DATA](true);
+export const columnField = (column: Column): Field => column[FIELD];
+
+export interface Column extends ColumnMethods {
+  /** Count, nulls, mean, standard deviation, minimum, quartiles and maximum. */
+  describe(): Table;
+  /** A histogram or a bar chart of the values. */
+  get plot(): ColumnPlots;
+}
 
 /** An immutable column of Arrow data. Every compute function is a method of it. */
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: call.ts installs the methods from the registry.
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: call.ts installs the methods that call functions or give tables.
 export class Column {
   #data?: ChunkedData;
   #count?: Count;
@@ -43,21 +53,8 @@ export class Column {
   readonly #origin: Origin;
   readonly type: DataType;
 
-  static {
-    wrapColumn = (data, origin = {}) => new Column(data, origin);
-    columnData = (column) => {
-      if (!column.#data) throw disposedError("column");
-      if (column.#count) column.#replace(counted(column.#data, column.#count));
-      return column.#data;
-    };
-    paddedData = (column) =>
-      column.#data && column.#count?.isKnown === false
-        ? { data: column.#data, count: column.#count }
-        : { data: columnData(column) };
-    columnField = (column) => column.#origin.field ?? field("", column.type);
-  }
-
-  private constructor(data: ChunkedData, origin: Origin) {
+  /** Only the engine calls this. Make a column with `array`. */
+  constructor(data: ChunkedData, origin: Origin) {
     hold(data);
     this.#data = data;
     this.#count = origin.count;
@@ -65,6 +62,25 @@ export class Column {
     this.#length = data.length;
     this.#origin = origin;
     this.type = data.type;
+  }
+
+  [DATA](mayBePadded: boolean): Padded {
+    if (!this.#data) throw disposedError("column");
+    if (mayBePadded && this.#count?.isKnown === false) return { data: this.#data, count: this.#count };
+    if (this.#count) this.#replace(counted(this.#data, this.#count));
+    return { data: this.#data };
+  }
+
+  get [FIELD](): Field {
+    return this.#origin.field ?? field("", this.type);
+  }
+
+  [TERM](): Term {
+    return { kind: "data", data: kept(columnData(this)) };
+  }
+
+  [OUTPUT_NAME](): string | undefined {
+    return this.name || undefined;
   }
 
   #replace(data?: ChunkedData): void {
@@ -126,20 +142,6 @@ export class Column {
   /** The same memory as an apache-arrow Vector. */
   toArrow(): Vector {
     return toArrowJsVector(columnData(this));
-  }
-
-  /** Count, nulls, mean, standard deviation, minimum, quartiles and maximum. */
-  describe(): Table {
-    return wrapTable(describe(this.#asTable()));
-  }
-
-  /** A histogram or a bar chart of the values. */
-  get plot(): ColumnPlots {
-    return columnPlots(() => wrapTable(this.#asTable()));
-  }
-
-  #asTable(): TableData {
-    return { fields: [field(this.name || "value", this.type)], columns: [columnData(this)], length: this.length };
   }
 
   /** The kernels that made it, where they ran, and why there. */

@@ -8,7 +8,8 @@ import { givenType } from "../arrow/parse-type.js";
 import { type DataType, sameType, typeName } from "../arrow/type.js";
 import { BroadheadError, messageOf } from "../errors.js";
 import { Column, columnData, columnField, wrapColumn } from "./column.js";
-import { relationOf, Table, wrapRelation, wrapTable } from "./table.js";
+import { QUERY } from "./frame.js";
+import { Table, wrapTable } from "./table.js";
 
 function shared(values: unknown): Column | undefined {
   if (values instanceof Column)
@@ -60,7 +61,7 @@ function namedColumn(name: string, values: unknown): Column {
 
 /** A table from an object of arrays or Columns, an array of row objects, or an apache-arrow Table. */
 export function table(source: object): Table {
-  if (source instanceof Table) return wrapRelation(relationOf(source));
+  if (source instanceof Table) return new Table(source[QUERY]);
   const arrow = fromArrowJs(source);
   if (arrow && isTable(arrow)) return wrapTable(arrow);
   const given = Array.isArray(source) ? columnsOfRows(source) : source;

@@ -2,15 +2,12 @@ import { fromValues } from "../arrow/build.js";
 import { scalarOf } from "../arrow/data.js";
 import { givenType } from "../arrow/parse-type.js";
 import type { DataType } from "../arrow/type.js";
+import { lasting } from "../device/buffer.js";
 import { BroadheadError } from "../errors.js";
+import { partsOf, type Term } from "../plan/term.js";
 import type { ExprMethods } from "./methods.js";
-import { partsOf, type Term } from "./term.js";
-import { type WindowArguments, windowTerm } from "./window.js";
-
-export let wrapTerm: (term: Term) => Expr;
-export let termOf: (expr: Expr) => Term;
-/** The name of the column that an expression makes: its alias, or else the first column that it reads. */
-export let outputName: (expr: Expr) => string | undefined;
+import { OUTPUT_NAME, TERM } from "./operands.js";
+import { type WindowArguments, windowTerm } from "./ordering.js";
 
 export interface Expr extends ExprMethods {}
 
@@ -20,15 +17,19 @@ export class Expr {
   readonly #term: Term;
   readonly #alias?: string;
 
-  static {
-    wrapTerm = (term) => new Expr(term);
-    termOf = (expr) => expr.#term;
-    outputName = (expr) => expr.#alias ?? [...partsOf([expr.#term])].find((part) => part.kind === "name")?.name;
-  }
-
-  private constructor(term: Term, alias?: string) {
+  /** Only the engine calls this. Make an expression with `col` or `lit`. */
+  constructor(term: Term, alias?: string) {
     this.#term = term;
     this.#alias = alias;
+  }
+
+  [TERM](): Term {
+    return this.#term;
+  }
+
+  /** Its alias, or else the first column that it reads. */
+  [OUTPUT_NAME](): string | undefined {
+    return this.#alias ?? [...partsOf([this.#term])].find((part) => part.kind === "name")?.name;
   }
 
   /** Keeps it from being taken for an object of names or options. */
@@ -66,8 +67,8 @@ export class Expr {
 function textOf(term: Term, room = 8): string {
   if (term.kind === "name") return `col(${JSON.stringify(term.name)})`;
   if (term.kind === "literal") return typeof term.value === "string" ? JSON.stringify(term.value) : String(term.value);
-  if (term.kind !== "call" || room === 0) return "…";
-  return `${term.declaration.name}(${term.args.map((arg) => textOf(arg, room - 1)).join(", ")})`;
+  if (!("args" in term) || room === 0) return "…";
+  return `${term.kind === "over" ? "over" : term.name}(${term.args.map((arg) => textOf(arg, room - 1)).join(", ")})`;
 }
 
 function checkedName(caller: string, name: unknown): string {
@@ -77,14 +78,11 @@ function checkedName(caller: string, name: unknown): string {
 
 /** The column of this name, in whichever table the expression is used on. */
 export function col(name: string): Expr {
-  return wrapTerm({ kind: "name", name: checkedName("col", name) });
+  return new Expr({ kind: "name", name: checkedName("col", name) });
 }
 
 /** A constant. Without a type it takes that of the column beside it, if that holds it exactly. */
 export function lit(value: unknown, type?: DataType | string): Expr {
-  if (type === undefined) return wrapTerm({ kind: "literal", value });
-  return wrapTerm({
-    kind: "data",
-    data: scalarOf(fromValues([value], type === undefined ? undefined : givenType(type))),
-  });
+  if (type === undefined) return new Expr({ kind: "literal", value });
+  return new Expr({ kind: "data", data: lasting(() => scalarOf(fromValues([value], givenType(type)))) });
 }

@@ -1,51 +1,82 @@
+import { isRecord } from "../arrow/infer.js";
 import { BroadheadError } from "../errors.js";
-import { aggregated, type Named } from "./aggregate.js";
-import { checkDistinct, namedTerms, type Outputs } from "./outputs.js";
-import { checkedCount, type Ordering, orderingOf, type SortArguments } from "./sort.js";
-import { relationOf, type Table, wrapRelation } from "./table.js";
-import { firstOfGroups, UNORDERED } from "./window.js";
+import type { PlanNode } from "../plan/node.js";
+import { aggregated } from "../plan/verbs/aggregate.js";
+import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
+import { firstOfGroups, type Ordering, UNORDERED } from "../plan/verbs/rows.js";
+import { type Frame, OF_QUERY, QUERY } from "./frame.js";
+import { checkedCount, maintainsOrder, orderingOf, type SortArguments } from "./ordering.js";
+import { namedTerms, type Outputs } from "./outputs.js";
+import { Query } from "./query.js";
+import type { Table } from "./table.js";
 
-export let groupTable: (table: Table, keys: readonly Outputs[]) => GroupBy;
+/** The method that builds the plan of `agg`. */
+export const AGGREGATED: unique symbol = Symbol("aggregated");
 
-/** A table's rows in groups. Groups come in order of first appearance, and a null key is a group of its own. */
-export class GroupBy {
-  readonly #table: Table;
+/** The last object names keys, but a boolean under `maintainOrder` is the option. */
+function withoutOrderOption(given: readonly Outputs[]): [Outputs[], boolean] {
+  const last = given.at(-1);
+  if (!isRecord(last) || typeof last.maintainOrder !== "boolean") return [[...given], true];
+  const { maintainOrder, ...keys } = last;
+  return [[...given.slice(0, -1), keys], maintainsOrder("groupBy", maintainOrder)];
+}
+
+/** What the groups of a Table and of a Stream share. */
+export class Groups<Self> {
+  readonly #frame: Frame<Self>;
   readonly #keys: readonly Named[];
+  readonly #ordered: boolean;
 
-  static {
-    groupTable = (table, keys) => new GroupBy(table, namedTerms("groupBy", keys));
-  }
-
-  private constructor(table: Table, keys: readonly Named[]) {
-    if (keys.length === 0) throw new BroadheadError("invalid", "groupBy needs a key. To aggregate all rows, use agg.");
+  constructor(frame: Frame<Self>, given: readonly Outputs[]) {
+    const { node } = frame[QUERY];
+    const [keys, ordered] = withoutOrderOption(given);
+    [this.#frame, this.#keys, this.#ordered] = [frame, namedTerms("groupBy", keys), ordered];
+    if (this.#keys.length === 0)
+      throw new BroadheadError("invalid", "groupBy needs a key. To aggregate all rows, use agg.");
     // Checks the keys now.
-    aggregated(relationOf(table), keys, []).retain().release();
-    this.#table = table;
-    this.#keys = keys;
+    aggregated(node, this.#keys, []);
   }
 
-  /** A row for each group: its keys, then these aggregates. */
-  agg(...outputs: Outputs[]): Table {
+  /** The first rows of each group, group after group. */
+  head(rows = 5): Self {
+    return this.#first("head", UNORDERED, rows);
+  }
+
+  /** The k rows of each group with the largest keys, largest first. Nulls and NaNs come last, and ties keep their order. */
+  topK(k: number, ...by: SortArguments): Self {
+    return this.#first("topK", orderingOf("topK", by, true), k);
+  }
+
+  [AGGREGATED](outputs: readonly Outputs[]): [PlanNode, Query] {
+    const query = this.#frame[QUERY];
     const values = namedTerms("agg", outputs);
     checkDistinct(
       "agg",
       [...this.#keys, ...values].map(([name]) => name),
     );
-    return wrapRelation(aggregated(relationOf(this.#table), this.#keys, values));
+    return [aggregated(query.node, this.#keys, values, this.#ordered), query];
   }
 
-  /** The first rows of each group, group after group. */
-  head(rows = 5): Table {
-    return this.#first("head", UNORDERED, rows);
-  }
-
-  /** The k rows of each group with the largest keys, largest first. Nulls and NaNs come last, and ties keep their order. */
-  topK(k: number, ...by: SortArguments): Table {
-    return this.#first("topK", orderingOf("topK", by, true), k);
-  }
-
-  #first(verb: string, ordering: Ordering, rows: number): Table {
+  #first(verb: string, ordering: Ordering, rows: number): Self {
+    const query = this.#frame[QUERY];
     const keys = this.#keys.map(([, term]) => term);
-    return wrapRelation(firstOfGroups(verb, relationOf(this.#table), keys, ordering, checkedCount(verb, rows)));
+    const node = firstOfGroups(verb, query.node, keys, ordering, checkedCount(verb, rows), this.#ordered);
+    return this.#frame[OF_QUERY](new Query(node, [query], query.metadata));
+  }
+}
+
+/** A table's rows in groups. Groups come in order of first appearance, and a null key is a group of its own. */
+export class GroupBy extends Groups<Table> {
+  readonly #table: Table;
+
+  constructor(table: Table, keys: readonly Outputs[]) {
+    super(table, keys);
+    this.#table = table;
+  }
+
+  /** A row for each group: its keys, then these aggregates. */
+  agg(...outputs: Outputs[]): Table {
+    const [node, query] = this[AGGREGATED](outputs);
+    return this.#table[OF_QUERY](new Query(node, [query]));
   }
 }

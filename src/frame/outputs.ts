@@ -1,11 +1,11 @@
-// Reading the arguments of Table's verbs.
+// Reading the arguments that say which columns a verb makes.
 
 import { isRecord, showValue } from "../arrow/infer.js";
 import { BroadheadError } from "../errors.js";
-import type { Named } from "./aggregate.js";
-import { toTerm } from "./call.js";
-import { Column } from "./column.js";
-import { Expr, outputName } from "./expr.js";
+import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
+import type { Column } from "./column.js";
+import type { Expr } from "./expr.js";
+import { isOutput, OUTPUT_NAME, toTerm } from "./operands.js";
 
 /**
  * Columns for a verb to make: a name, an expression (named by its alias, or by the first column that it reads), a
@@ -17,19 +17,13 @@ function namedOf(verb: string, given: unknown): Named[] {
   if (typeof given === "string") return [[given, { kind: "name", name: given }]];
   if (Array.isArray(given)) return given.flatMap((item) => namedOf(verb, item));
   if (isRecord(given)) return Object.entries(given).map(([name, value]) => [name, toTerm(value)]);
-  if (!(given instanceof Expr || given instanceof Column)) {
+  if (!isOutput(given)) {
     throw new BroadheadError("type", `${verb} takes names, expressions or an object of them, not ${showValue(given)}.`);
   }
-  const name = given instanceof Expr ? outputName(given) : given.name || undefined;
+  const name = given[OUTPUT_NAME]();
   if (name === undefined)
     throw new BroadheadError("invalid", `${verb} needs a name for each column, as in { name: ... }.`);
   return [[name, toTerm(given)]];
-}
-
-export function checkDistinct(verb: string, names: readonly string[]): void {
-  const repeated = names.find((name, i) => names.indexOf(name) !== i);
-  if (repeated === undefined) return;
-  throw new BroadheadError("invalid", `${verb} would make two columns named ${JSON.stringify(repeated)}. Rename one.`);
 }
 
 export function namedTerms(verb: string, outputs: readonly Outputs[]): Named[] {

@@ -11,7 +11,7 @@ import { isPlainKey } from "../primitives/hash/keys.js";
 import { type Fold, reduce } from "../primitives/reduce.js";
 import { converted, isValid, nullUnless } from "../primitives/rows/basic-ops.js";
 import { atRows, lower } from "../primitives/rows/lower.js";
-import { column, parameter, type RowExpr, sameExpr, word } from "../primitives/rows/row-expr.js";
+import { column, exprNumbering, parameter, type RowExpr, word } from "../primitives/rows/row-expr.js";
 import { RowProgram, type Rows } from "../primitives/rows/row-program.js";
 
 /** A fold that counts the valid or the null values of an expression, which data without nulls makes needless. */
@@ -34,6 +34,20 @@ export interface Aggregation {
   readonly needsKeptRows?: boolean;
   /** The result, as an expression over the groups, from the folds' totals. It may run more passes. */
   finish(totals: readonly RowExpr[], groups: Groups): RowExpr;
+  /** How to compute it batch by batch. Without this, a query keeps the rows until it has them all. */
+  readonly split?: () => Split;
+}
+
+/** An aggregation in steps. They are always run with a grouping, which makes their float sums exact. */
+export interface Split {
+  /** Over the rows of a batch. */
+  readonly states: readonly Aggregation[];
+  /** Over rows of states, to give states again. */
+  merge(states: readonly RowExpr[]): Aggregation[];
+  /** Over rows of states, to give the result. */
+  finish(states: readonly RowExpr[]): Aggregation;
+  /** Set if the last bits of the result can depend on where the batches end. */
+  readonly rounds?: boolean;
 }
 
 /** The rows being aggregated and how they are grouped. Without a grouping they are one group. */
@@ -55,18 +69,21 @@ export class Groups {
   /** One pass over the rows, in which equal folds are computed once. Each total is an expression over the groups. */
   fold(folds: readonly Fold[]): RowExpr[] {
     const distinct: Fold[] = [];
+    const known = new Map<string, number>();
+    const numberOf = exprNumbering();
     const places = folds.map((given) => {
       const fold = this.#simplified(given);
       if (!("op" in fold && "value" in fold)) return fold;
-      const place = distinct.findIndex(({ op, value }) => op === fold.op && sameExpr(value, fold.value));
-      return place >= 0 ? place : distinct.push(fold) - 1;
+      const key = `${fold.op} ${numberOf(fold.value)} ${fold.also && numberOf(fold.also)}`;
+      if (!known.has(key)) known.set(key, distinct.push(fold) - 1);
+      return known.get(key) as number;
     });
     const { grouping, rows } = this;
     const totals: RowExpr[] = [];
-    do {
-      const some = distinct.splice(0, FOLDS_PER_PASS);
+    for (let first = 0; first < distinct.length; first += FOLDS_PER_PASS) {
+      const some = distinct.slice(first, first + FOLDS_PER_PASS);
       totals.push(...(grouping ? accumulate(some, grouping, rows) : reduce(some, rows).map(column)));
-    } while (distinct.length > 0);
+    }
     return places.map((place) => (typeof place === "number" ? totals[place] : place));
   }
 
@@ -94,7 +111,11 @@ export class Groups {
     const wanted: Fold[] = [];
     for (const { folds } of aggregations) wanted.push(...folds);
     const totals = this.fold(wanted);
-    return aggregations.map(({ folds, finish }) => evaluate(finish(totals.splice(0, folds.length), this), this.count));
+    let taken = 0;
+    return aggregations.map(({ folds, finish }) => {
+      taken += folds.length;
+      return evaluate(finish(totals.slice(taken - folds.length, taken), this), this.count);
+    });
   }
 
   /** A cheaper fold, or the total itself if it is known. */

@@ -31,13 +31,18 @@ interface Common<O> {
 /** Each row of the result comes from the same row of the arguments. */
 export interface RowFunction<O = GivenOptions> extends Common<O> {
   readonly kind: "row";
-  /** Runs nothing, since tables call it to check types. What cannot fuse goes in a `materialised` expression. */
-  build(args: readonly RowExpr[], options: O): RowExpr;
+  /**
+   * Runs nothing, since tables call it to check types. What cannot fuse goes in a `materialised` expression. `inTable`
+   * is set in a table's expression, where a decimal result that Arrow would refuse keeps 38 digits instead.
+   */
+  build(args: readonly RowExpr[], options: O, inTable?: boolean): RowExpr;
 }
 
 /** One value for all rows or, if `grouped`, for each group. */
 export interface AggregateFunction<O = GivenOptions> extends Common<O> {
   readonly kind: "aggregate" | "grouped";
+  /** Set if the order of the rows cannot change its result, apart from the last bits of a whole column's float sum. */
+  readonly anyOrder?: boolean;
   /** Runs nothing. */
   plan(args: readonly RowExpr[], options: O): Aggregation;
 }

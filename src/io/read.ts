@@ -1,36 +1,31 @@
+import { statSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { batchField, tableOfBatches } from "../arrow/batches.js";
+import type { TableData } from "../arrow/data.js";
 import { givenType } from "../arrow/parse-type.js";
-import { field } from "../arrow/type.js";
+import { type Field, field, sameType } from "../arrow/type.js";
 import { BYTES_BETWEEN_CHECKS } from "../device/host-limit.js";
 import { checkRoom } from "../device/host-memory.js";
 import { watchInterrupts } from "../device/interrupt.js";
 import { withRoom } from "../device/pressure.js";
 import { BroadheadError } from "../errors.js";
-import { type Table, wrapTable } from "../frame/table.js";
 import { warn } from "../warnings.js";
+import { type FileReader, fileError, fileLink } from "./link.js";
 import {
   checkOptions,
   type FileFormat,
   FORMAT_NAMES,
   type FromPython,
   fromName,
-  pathOf,
   READ_RULES,
   type ReadOptions,
   unknownFormat,
 } from "./options.js";
+import { openParquet } from "./parquet/index.js";
+import { columnsNamed, type ParquetReading, parquetSource, readParquet } from "./parquet-source.js";
 import { progressShower } from "./progress.js";
-import { fileError, openInPython } from "./python-files.js";
-import { type Batches, openStream, type Stream } from "./stream.js";
-
-interface Reader {
-  /** A table, unless there is only progress to report, the bytes read, and the memory taken so far. Null at the end. */
-  next(): Promise<[Table | null, number, number] | null>;
-  /** Gives what the user should know of how the file was read. */
-  close(): Promise<string[]>;
-}
+import type { Source } from "./source.js";
 
 const SIGNATURES: readonly (readonly [string, FileFormat])[] = [
   ["PAR1\x15", "parquet"],
@@ -61,64 +56,161 @@ async function examine(path: string): Promise<{ size: number; format?: FileForma
 }
 
 /** Types reach Python as a table without rows. */
-function typesAsTable(types: NonNullable<ReadOptions["types"]>): Table {
+function typesAsTable(types: NonNullable<ReadOptions["types"]>): TableData {
   const fields = Object.entries(types).map(([name, type]) => field(name, givenType(type)));
-  return wrapTable(tableOfBatches(batchField({ fields }), []));
+  return tableOfBatches(batchField({ fields }), []);
 }
 
-async function* readFile(caller: "read" | "scan", path: string, given: ReadOptions & FromPython): Batches {
+type Options = ReadOptions & FromPython;
+
+/** How a file is read: all of it at once, in batches, or only until its columns are known. */
+type Extent = "whole" | "batches" | "schema";
+
+/** A file whose format is known, with options that have been checked. */
+interface Examined {
+  readonly path: string;
+  readonly size: number;
+  readonly format: FileFormat;
+  readonly options: Options;
+}
+
+async function examined(caller: "read" | "scan", path: string, given: Options): Promise<Examined> {
   const { size, format: signed } = await examine(path).catch((error) =>
     Promise.reject(fileError(`Cannot read ${path}`, error)),
   );
-  const named = fromName(path);
-  const format = given?.format ?? signed ?? named.format;
+  const format = given?.format ?? signed ?? fromName(path).format;
   if (!format) throw unknownFormat(path);
-  const { progress, showLine, types, ...options } = checkOptions(caller, given, READ_RULES, format);
-  const settings = {
-    ...options,
-    format,
-    codec: named.codec,
-    whole: caller === "read",
-    types: types && typesAsTable(types),
-  };
+  return { path, size, format, options: checkOptions(caller, given, READ_RULES, format) };
+}
+
+/** Starts a report to the user's function, or else on the screen. Undefined ends it. */
+function reporterFor({
+  path,
+  size,
+  options: { progress, showLine },
+}: Examined): ReturnType<ParquetReading["reporter"]> {
   const line = showLine && (() => (text: string) => void showLine(text).catch(() => undefined));
   const shower = progress === undefined ? progressShower(basename(path), line) : undefined;
-  let reader: Reader | undefined;
+  return (done) =>
+    done
+      ? (progress || shower)?.({ rows: done.rows, bytes: Math.min(done.bytes, size), totalBytes: size })
+      : shower?.();
+}
+
+/** Through Python. Each batch is valid until the next is asked for. The first may have no rows. */
+async function* readFile(file: Examined, extent: Extent): AsyncGenerator<TableData, void, undefined> {
+  const { path, size, format } = file;
+  const { progress, showLine, types, ...options } = file.options;
+  const whole = extent === "whole";
+  const settings = { ...options, format, codec: fromName(path).codec, whole, types: types && typesAsTable(types) };
+  const report = reporterFor(file);
+  let reader: FileReader | undefined;
   let checkInterrupts = watchInterrupts();
   try {
-    reader = await openInPython<Reader>("open_reader", path, settings);
+    reader = await fileLink().openReader(path, settings);
     let rows = 0;
     for (let step = await reader.next(); step; step = await reader.next()) {
-      const [batch, bytes, held] = step;
-      rows += batch?.numRows ?? 0;
+      const { batch, bytesRead: bytes, bytesHeld } = step;
+      rows += batch?.length ?? 0;
       if (batch) {
         yield batch;
         checkInterrupts = watchInterrupts();
       }
       checkInterrupts();
-      if (caller === "read") withRoom(() => checkRoom(BYTES_BETWEEN_CHECKS, held));
-      await (progress || shower)?.({ rows, bytes, totalBytes: size });
+      if (whole) withRoom(() => checkRoom(BYTES_BETWEEN_CHECKS, bytesHeld));
+      await report({ rows, bytes });
     }
-    if (progress) await progress({ rows, bytes: size, totalBytes: size });
+    if (progress) await report({ rows, bytes: size });
   } catch (error) {
     const hint = format === "csv" || format === "jsonl" ? "" : " The file may be truncated or damaged.";
     throw fileError(`Cannot read ${path} as ${FORMAT_NAMES[format]}`, error, hint);
   } finally {
-    shower?.();
+    report();
     // If Python cannot be asked, it closes the file when it drops the reader.
     const notes = (await reader?.close().catch(() => undefined)) ?? [];
-    if (notes.length > 0) warn(`In ${path}, ${notes.join("\nAlso, ")}`);
+    if (notes.length > 0 && extent !== "schema") warn(`In ${path}, ${notes.join("\nAlso, ")}`);
   }
 }
 
-/** Reads an Arrow IPC, Parquet, CSV or JSON Lines file. */
-export async function read(path: string | URL, options: ReadOptions = {}): Promise<Table> {
-  const file = pathOf("read", path);
-  return (await openStream(() => readFile("read", file, options))).collect();
+function parquetReading(file: Examined, extent: Extent): ParquetReading {
+  try {
+    const parquet = openParquet(file.path);
+    return {
+      file: parquet,
+      columns: columnsNamed(parquet, file.options.columns),
+      others: (columns) => readFile({ ...file, options: { ...file.options, columns, progress: false } }, extent),
+      reporter: () => reporterFor(file),
+    };
+  } catch (error) {
+    throw fileError(`Cannot read ${file.path}`, error);
+  }
 }
 
-/** A file as a stream of batches, for one that is larger than memory. Each reading of the stream opens it again. */
-export async function scan(path: string | URL, options: ReadOptions = {}): Promise<Stream> {
-  const file = pathOf("scan", path);
-  return openStream(() => readFile("scan", file, options));
+/** Each batch is valid until the next is asked for. */
+export async function* readWhole(path: string, options: Options): AsyncGenerator<TableData> {
+  const file = await examined("read", path, options);
+  yield* file.format === "parquet" ? readParquet(parquetReading(file, "whole")) : readFile(file, "whole");
+}
+
+/** The file is opened now to learn its columns, and is then closed until a query reads it. */
+async function pythonSource(file: Examined): Promise<Omit<Source, "name">> {
+  let schema: TableData | undefined;
+  for await (schema of readFile(file, "schema")) break;
+  if (!schema) throw new BroadheadError("io", `Cannot read ${file.path}: it has no columns.`);
+  const { fields, metadata } = schema;
+  return {
+    fields,
+    metadata,
+    sharesBuffers: true,
+    async *read({ columns }) {
+      for await (const batch of readFile(await examined("scan", file.path, file.options), "batches")) {
+        checkUnchanged(file.path, fields, batch.fields);
+        yield {
+          fields: columns.map((i) => fields[i]),
+          columns: columns.map((i) => batch.columns[i]),
+          length: batch.length,
+        };
+      }
+    },
+  };
+}
+
+function checkUnchanged(path: string, before: readonly Field[], now: readonly Field[]): void {
+  const changed = before.find(({ name, type }, i) => now[i]?.name !== name || !sameType(now[i].type, type));
+  if (!changed) return;
+  throw new BroadheadError(
+    "io",
+    `Cannot read ${path}: its column ${JSON.stringify(changed.name)} has changed since it was scanned. Scan it again.`,
+  );
+}
+
+/** Each reading takes the file as it is then, which may have been written again since it was scanned. */
+function reopenedParquet(file: Examined): Omit<Source, "name"> {
+  let [stamp, source] = [stampOf(file.path), parquetSource(parquetReading(file, "batches"))];
+  const { fields } = source;
+  return {
+    ...source,
+    sample: (column) => (stampOf(file.path) === stamp ? source.sample?.(column) : undefined),
+    async *read(request) {
+      if (stampOf(file.path) !== stamp) {
+        const now = parquetSource(parquetReading(await examined("scan", file.path, file.options), "batches"));
+        checkUnchanged(file.path, fields, now.fields);
+        [stamp, source] = [stampOf(file.path), now];
+      }
+      yield* source.read(request);
+    },
+  };
+}
+
+function stampOf(path: string): string {
+  const status = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return `${status?.ino} ${status?.size} ${status?.mtimeNs}`;
+}
+
+/** A file as a source. It holds no descriptor between readings. */
+export async function openFile(path: string, given: Options): Promise<Source> {
+  const file = await examined("scan", path, given);
+  const { progress, showLine, opener, ...options } = file.options;
+  const source = file.format === "parquet" ? reopenedParquet(file) : await pythonSource(file);
+  return { ...source, name: basename(path), address: { paths: path, options } };
 }

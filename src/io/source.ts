@@ -1,6 +1,6 @@
 // What the executor asks of anything that a plan scans in batches.
 
-import type { ArrayData, TableData } from "../arrow/data.js";
+import type { ArrayData, ChunkedData, TableData } from "../arrow/data.js";
 import type { Field, Metadata } from "../arrow/type.js";
 
 /**
@@ -20,10 +20,21 @@ export interface ScanRequest {
   /** The positions of the wanted columns among the source's fields, ascending. With none, only the rows are counted. */
   readonly columns: readonly number[];
   readonly hints: readonly ScanHint[];
+  /** The size of batch that suits the query, for a source that can choose. */
+  readonly batchRows: number;
 }
 
-/** The batches of one reading, in order. Each has the requested columns. Ending the iteration early closes any file. */
+/**
+ * The batches of one reading, in order. Each has the requested columns, and stays valid until the next is asked for.
+ * A column may come dictionary-encoded although its field is not. Ending the iteration early closes any file.
+ */
 export type SourceBatches = Iterable<TableData> | AsyncIterable<TableData>;
+
+/** Files, and the options that they are read with, from which another process can make the same source. */
+export interface SourceAddress {
+  readonly paths: string | readonly string[];
+  readonly options: Readonly<Record<string, unknown>>;
+}
 
 export interface Source {
   /** How a printed plan names it. */
@@ -32,5 +43,14 @@ export interface Source {
   readonly metadata?: Metadata;
   /** The number of rows, where it is known without reading them. */
   readonly rows?: number;
+  /** Set if it can be read only once. */
+  readonly readsOnce?: boolean;
+  /** Set if keeping any buffer of a batch keeps the whole batch alive, as when another library has made it. */
+  readonly sharesBuffers?: boolean;
+  readonly address?: SourceAddress;
   read(request: ScanRequest): SourceBatches;
+  /** Some rows of one column, if they are cheap to get. They are the same rows for every column, and may be neighbours. */
+  sample?(column: number): ChunkedData | undefined;
+  /** For a column of integers, about how many lie between its least and its greatest. */
+  span?(column: number): number | undefined;
 }

@@ -2,17 +2,16 @@ import { randomBytes } from "node:crypto";
 import { constants } from "node:fs";
 import { access, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type ArrayData, type ChunkedData, oneChunk, sliceArray } from "../arrow/data.js";
+import { batchField, tableOfBatches } from "../arrow/batches.js";
+import { type ArrayData, type ChunkedData, oneChunk, sliceArray, type TableData } from "../arrow/data.js";
 import { childFields, type DataType, sameType, storageOf } from "../arrow/type.js";
 import { buffersIn } from "../device/buffer.js";
 import { watchInterrupts } from "../device/interrupt.js";
 import { BroadheadError } from "../errors.js";
-import { table } from "../frame/create.js";
-import { type Table, tableData, wrapTable } from "../frame/table.js";
 import { concatenate } from "../primitives/columns/concatenate.js";
 import { validate } from "../primitives/columns/validate.js";
 import { operation } from "../primitives/routing/operation.js";
-import { consuming } from "./aggregator.js";
+import { fileError, fileLink } from "./link.js";
 import {
   checkOptions,
   type FileFormat,
@@ -23,12 +22,6 @@ import {
   type WriteOptions,
   writeRules,
 } from "./options.js";
-import { fileError, openInPython } from "./python-files.js";
-
-interface Writer {
-  write(batch: Table): Promise<void>;
-  close(complete: boolean): Promise<void>;
-}
 
 /** `fill` writes a file beside the target, which takes its place only once it is whole and on disk. */
 async function replaceFile(path: string, fill: (draft: string) => Promise<void>): Promise<void> {
@@ -57,10 +50,9 @@ const hasDictionary = (type: DataType): boolean =>
  * Makes batches fit for pyarrow's writers, which trust offsets and indices. An Arrow file has one dictionary for each
  * column, which may only grow, so there each batch is joined to a row of the one before.
  */
-function preparer(format: FileFormat): (batch: Table) => Table {
+function preparer(format: FileFormat): (data: TableData) => TableData {
   const carried: ArrayData[] = [];
-  return (batch) => {
-    const data = tableData(batch);
+  return (data) => {
     const prepare = (column: ChunkedData, i: number): ChunkedData => {
       column.chunks.forEach(validate);
       if (format !== "arrow" || column.length === 0 || !hasDictionary(column.type)) return column;
@@ -76,20 +68,16 @@ function preparer(format: FileFormat): (batch: Table) => Table {
       return oneChunk(sliceArray(joined, before.length, column.length));
     };
     const columns = operation({ name: "write" }, [data], () => data.columns.map(prepare));
-    return wrapTable({
-      ...data,
-      columns,
-      fields: data.fields.map((field, i) => ({ ...field, type: columns[i].type })),
-    });
+    return { ...data, columns, fields: data.fields.map((field, i) => ({ ...field, type: columns[i].type })) };
   };
 }
 
-/** Disposes of the batches. `empty` gives the columns, in case there is no batch. */
+/** `schema` gives the columns, in case there is no batch. Each batch must stay valid until the next is asked for. */
 export async function writeBatches(
   given: string | URL,
   options: WriteOptions | undefined,
-  empty: Table,
-  batches: Iterable<Table> | AsyncIterable<Table>,
+  schema: Pick<TableData, "fields" | "metadata">,
+  batches: Iterable<TableData> | AsyncIterable<TableData>,
 ): Promise<void> {
   const path = pathOf("write", given);
   const named = fromName(path);
@@ -100,17 +88,16 @@ export async function writeBatches(
   const settings = { separator: named.extension === ".tsv" ? "\t" : undefined, ...checked, format, codec: named.codec };
   const checkInterrupts = watchInterrupts();
   const fill = async (draft: string): Promise<void> => {
-    const writer = await openInPython<Writer>("open_writer", draft, settings);
+    const writer = await fileLink().openWriter(draft, settings);
     try {
       const prepare = preparer(format);
       let isFirst = true;
       for await (const batch of batches) {
-        const prepared = consuming(batch, prepare);
-        await writer.write(prepared).finally(() => prepared.dispose());
+        await writer.write(prepare(batch));
         isFirst = false;
         checkInterrupts();
       }
-      if (isFirst) await writer.write(empty);
+      if (isFirst) await writer.write(tableOfBatches(batchField(schema), []));
     } catch (error) {
       await writer.close(false).catch(() => undefined);
       throw error;
@@ -120,13 +107,4 @@ export async function writeBatches(
   await replaceFile(path, fill).catch((error) =>
     Promise.reject(fileError(`Cannot write ${path} as ${FORMAT_NAMES[format]}`, error)),
   );
-}
-
-export async function writeTable(this: Table, path: string | URL, options?: WriteOptions): Promise<void> {
-  const own = table(this);
-  try {
-    await writeBatches(path, options, own, [own]);
-  } finally {
-    own.dispose();
-  }
 }

@@ -32,14 +32,18 @@ export class Selection extends FlatSelection {
     return new Selection(maskOf(rows), rows.length);
   }
 
+  /** Whether `apply` reads the data in one sweep, and needs no `indices`. */
+  static compacts(data: ArrayData): boolean {
+    const { kind } = layoutOf(data.type);
+    return kind === "bits" || slotWidth(data) > 0 || (kind === "bytes" && currentDevice().form === "cpu");
+  }
+
   /** The kept rows of data of any type. */
   apply(source: ArrayData): ArrayData {
     const data = checked(source);
     if (this.count === this.length) return data;
-    const { kind } = layoutOf(data.type);
-    if (kind === "bytes" && currentDevice().form === "cpu") return this.#keepBytes(data);
-    const compacts = kind === "bits" || slotWidth(data) > 0;
-    return compacts ? this.applyWithRoom(data, this.count) : gather(data, column(this.indices()), this.count);
+    if (!Selection.compacts(data)) return gather(data, column(this.indices()), this.count);
+    return layoutOf(data.type).kind === "bytes" ? this.#keepBytes(data) : this.applyWithRoom(data, this.count);
   }
 
   #keepBytes(data: ArrayData): ArrayData {

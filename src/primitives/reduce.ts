@@ -17,6 +17,8 @@ import { RowProgram, type Rows } from "./rows/row-program.js";
 export interface Fold {
   readonly op: "add" | "multiply" | "min" | "max" | "or";
   readonly value: RowExpr;
+  /** For a grouped float sum only: a second value of each row, which is added to the same exact total. */
+  readonly also?: RowExpr;
 }
 
 /** As in rows/aggregates/folds.metal. */

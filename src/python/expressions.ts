@@ -1,10 +1,10 @@
 // Python records a `col` expression as steps, and sends them all when it is used. A step names earlier ones by their
 // places: the one that it goes on `from`, and the `parts` that stand for some of its arguments.
 
-import { col, type Expr } from "../api.js";
+import { col, Expr } from "../api.js";
 import { toValues } from "../arrow/values.js";
-import { callExpr, TypedValue, toTerm } from "../frame/call.js";
-import { wrapTerm } from "../frame/expr.js";
+import { callExpr } from "../frame/call.js";
+import { TypedValue, toTerm } from "../frame/operands.js";
 import { declarationOf } from "../functions/index.js";
 import { camelCase, type GivenOptions } from "../functions/options.js";
 import { asList, asRecord, asText, type Message, malformed } from "./channel.js";
@@ -31,7 +31,7 @@ function step(built: readonly Expr[], wire: unknown, decode: (wire: unknown) => 
   const parts = asRecord(links.parts, "the parts of a step");
   const values = asList(decode(args), "arguments").map((value, i) => (i in parts ? earlier(parts[i]) : value));
   if (method !== undefined) return callMember(from, asText(method, "a method"), values) as Expr;
-  if (called === undefined) return wrapTerm(toTerm(values[0]));
+  if (called === undefined) return new Expr(toTerm(values[0]));
   const name = asText(called, "a function");
   return callExpr(name, from ? [from, ...values] : values, optionsFor(name, decode(options)));
 }

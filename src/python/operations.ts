@@ -11,7 +11,9 @@ import { scoped } from "../device/buffer.js";
 import { BroadheadError, suggest } from "../errors.js";
 import { callForHandle, callValues } from "../frame/call.js";
 import { columnData, columnField } from "../frame/column.js";
-import { relationOf, tableData } from "../frame/table.js";
+import { QUERY } from "../frame/frame.js";
+import { AggregatedStream } from "../frame/stream.js";
+import { tableData } from "../frame/table.js";
 import { sharedArena } from "./arena.js";
 import { asList, asText, type Message, malformed, PROTOCOL } from "./channel.js";
 import { deliver, deliverField, partsOf } from "./crossing.js";
@@ -21,6 +23,7 @@ import { nativePython } from "./interrupt.js";
 import { callMember, membersOf, noSuchAttribute, readMember } from "./members.js";
 import { Later, type Operation, type Peer } from "./peer.js";
 import { pythonFunctions } from "./registry.js";
+import { loadStream, saveStream } from "./saved-plans.js";
 import { mapFile, reserve } from "./shared.js";
 import { type DataHandle, Decoder, DISPLAY, decode, encode, handOver, isDataHandle } from "./values.js";
 
@@ -50,6 +53,7 @@ function onLoan(operation: (request: Message, decoder: Decoder, peer: Peer) => u
 }
 
 function whenReady(value: unknown, encodeValue: (value: unknown) => unknown): unknown {
+  if (value instanceof AggregatedStream) return new Later(value.collect(), encodeValue);
   return kinds.isPromise(value) ? new Later(value, encodeValue) : encodeValue(value);
 }
 
@@ -97,7 +101,7 @@ function exportData(request: Message, _: Decoder, peer: Peer): Message {
   const handle = heldData(request.ref, peer);
   const isColumn = handle instanceof engine.Column;
   if (request.form === "schema") {
-    return deliverField(request, peer, isColumn ? columnField(handle) : batchField(relationOf(handle).schema));
+    return deliverField(request, peer, isColumn ? columnField(handle) : batchField(handle[QUERY]));
   }
   return scoped(() => deliver(request, peer, ...dataOf(handle)));
 }
@@ -142,6 +146,16 @@ function variable(request: Message, peer: Peer): unknown {
   return whenReady(namespace.get(name), (value) => encode(value, peer));
 }
 
+function savePlan({ ref }: Message, _: Decoder, peer: Peer): unknown {
+  const [bytes, columns] = saveStream(peer.held(ref));
+  return [encode(bytes, peer), columns.map((column) => handOver(column, peer))];
+}
+
+function loadPlan({ args }: Message, decoder: Decoder, peer: Peer): unknown {
+  const [bytes, columns, fromPython] = asList(decoder.decode(args), "arguments");
+  return new Later(loadStream(bytes, columns, fromPython as object), (stream) => encode(stream, peer));
+}
+
 export const OPERATIONS: Readonly<Record<string, Operation>> = {
   hello,
   abandon: ({ request }, peer) => peer.abandon(request),
@@ -155,6 +169,8 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
   lend: onLoan(({ ref, onHost }, _, peer) => lend(peer, onHost === true, ...dataOf(heldData(ref, peer)))),
   verb: onLoan(verb),
   display: onLoan(display),
+  savePlan: onLoan(savePlan),
+  loadPlan: onLoan(loadPlan),
   use,
   members: ({ ref }, peer) => [...membersOf(ref === undefined ? engine.col("") : peer.held(ref))],
   variable,

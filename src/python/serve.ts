@@ -3,10 +3,12 @@
 import { Socket } from "node:net";
 import { interruptFlag } from "../device/interrupt.js";
 import { messageOf } from "../errors.js";
+import { linkFiles } from "./files.js";
 import { servePython } from "./guest.js";
 import { nativePython } from "./interrupt.js";
 import { wrapEngineCalls } from "./operations.js";
 
+linkFiles(async () => (await import("./index.js")).python());
 nativePython.raiseOnSignal(interruptFlag);
 wrapEngineCalls((work) => {
   Atomics.store(interruptFlag, 0, 0);

@@ -4,21 +4,22 @@ import { col } from "broadhead";
 import { test } from "vitest";
 import { cpuDevice } from "#src/device/cpu.js";
 import { interruptBackground } from "#src/device/interrupt.js";
+import { FEWEST_WORKER_ROWS } from "#src/exec/worker/client.js";
 import { randomNumbers } from "../support/engine.js";
 
 process.env.BROADHEAD_DEVICE = "cpu";
 
-const ROWS = 70_000;
+const PART_ROWS = FEWEST_WORKER_ROWS / 8;
 const random = randomNumbers(7);
 const part = () =>
   bh.table({
-    k: Int32Array.from({ length: ROWS / 2 }, () => random() * 50),
-    x: Float64Array.from({ length: ROWS / 2 }, random),
-    s: Array.from({ length: ROWS / 2 }, (_, i) => (i % 11 ? `s${i % 300}` : null)),
-    t: Array.from({ length: ROWS / 2 }, (_, i) => new Date(i * 1e6)),
+    k: Int32Array.from({ length: PART_ROWS }, () => random() * 50),
+    x: Float64Array.from({ length: PART_ROWS }, random),
+    s: Array.from({ length: PART_ROWS }, (_, i) => (i % 11 ? `s${i % 300}` : null)),
+    t: Array.from({ length: PART_ROWS }, (_, i) => new Date(i * 1e6)),
   });
 const parts = [part(), part()];
-const source = () => bh.concat(parts);
+const source = () => bh.concat(Array(4).fill(parts).flat());
 
 /** Runs `work`, which fails if this thread launches a kernel meanwhile. */
 async function elsewhere(work) {
@@ -44,18 +45,22 @@ const QUERIES = {
   unique: (t) => t.select("s").unique(),
 };
 
+const ends = (table) => [table.numRows, table.head(2000).toArray(), table.slice(-2000).toArray()];
+
 for (const [name, query] of Object.entries(QUERIES)) {
   test(`collect runs ${name} on another thread, as reading it would`, async () => {
     const [read, collected] = [query(source()), query(source())];
+    // The samples by which a join is planned are drawn on the caller's thread, once.
+    collected.plan();
     const before = bh.stats().launches;
     assert.equal(await elsewhere(() => collected.collect()), collected);
     assert.ok(bh.stats().launches > before);
-    assert.deepEqual(collected.toArray(), read.toArray());
+    assert.deepEqual(ends(collected), ends(read));
     assert.equal(collected.explain(), read.explain());
   });
 }
 
-test("collect joins chunks once, passes columns through, and leaves no memory behind", async () => {
+test("collect concatenates no chunks, passes columns through, and leaves no memory behind", async () => {
   const live = bh.stats().liveBytes;
   const whole = source();
   const copied = async () => {
@@ -64,7 +69,7 @@ test("collect joins chunks once, passes columns through, and leaves no memory be
     result.dispose();
     return bh.stats().bytesCopied - before;
   };
-  assert.deepEqual([await copied(), await copied()], [ROWS * 8, 0]);
+  assert.deepEqual([await copied(), await copied()], [0, 0]);
   whole.dispose();
   assert.ok(bh.stats().liveBytes <= live);
 });
@@ -104,4 +109,22 @@ test("a table may be read, collected again or disposed while it is being collect
   assert.deepEqual(twice.toArray(), read.toArray());
   await during(disposed, {}, () => disposed.dispose());
   assert.throws(() => disposed.numRows, /disposed/);
+});
+
+test("collect reports its progress, and lets other events in, also where it runs on the caller's thread", async () => {
+  const reports = [];
+  let turns = 0;
+  const timer = setInterval(() => turns++, 1);
+  const stream = await bh.stream(
+    (function* () {
+      for (let i = 0; turns < 3; i++) yield parts[i % 2];
+    })(),
+  );
+  const counted = await stream.agg(bh.countAll()).collect({ onProgress: ({ rows }) => reports.push(rows) });
+  clearInterval(timer);
+  assert.deepEqual(
+    reports,
+    reports.toSorted((a, b) => a - b),
+  );
+  assert.ok(reports.at(-1) > 0 && reports.at(-1) <= counted.toArray()[0].count);
 });

@@ -6,6 +6,7 @@ import { test } from "vitest";
 import { DataBuffer, scoped } from "#src/device/buffer.js";
 import { HOST_CAPACITY } from "#src/device/host-limit.js";
 import { collectGarbage } from "#src/device/pressure.js";
+import { membersOf } from "#src/python/members.js";
 import { testOnDevices } from "../support/engine.js";
 
 function liveBytes() {
@@ -60,9 +61,8 @@ test("every verb and function of a disposed handle says so", async () => {
   const given = { at: [0], column: ["a"], groupBy: ["a"], join: [bh.table({ a: [1] }), "a"], write: ["unwritten.csv"] };
   for (const handle of [column, table]) {
     handle.dispose();
-    const members = Object.getOwnPropertyDescriptors(Object.getPrototypeOf(handle));
-    for (const [name, { value }] of Object.entries(members)) {
-      if (!value || ["constructor", "dispose", "explain"].includes(name)) continue;
+    for (const [name, isMethod] of membersOf(handle)) {
+      if (!isMethod || ["constructor", "dispose", "explain"].includes(name)) continue;
       await assert.rejects(async () => handle[name](...(given[name] ?? [])), /has been disposed/, name);
     }
   }

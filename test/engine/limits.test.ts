@@ -25,7 +25,7 @@ const tree = (depth) => (depth > 0 ? tree(depth - 1).add(tree(depth - 1)) : bh.c
 const table = bh.table({ a: [1, 2], text: ["a", "b"] });
 const search = (name, pattern) => bh.call(name, [table.column("text")], { pattern });
 const cycle = (value, link) => Object.assign(value, link(value));
-const SHARED = Object.entries({ range, nested, listType, tree, search, cycle });
+const SHARED = Object.entries({ range, nested, listType, search, cycle });
 
 const ROWS = /has \d{10,} rows, but the limit is 4294967295/;
 const VALUES = /plain values, but the limit is 100000000/;
@@ -50,7 +50,7 @@ const REFUSALS = [
   [() => table.column("a").cast(nested(65, { id: "int8" }, listType)), /type can nest 64 deep/],
   [() => nested(65, table.column("a"), (column) => column.makeStruct()), /type can nest 64 deep/],
   [() => nested(501, bh.col("a"), (expr) => expr.negate()), /nest 500 calls deep/],
-  [() => table.select({ sum: tree(10) }).toArray(), /can have 1000 parts/],
+  [() => table.column("a").coalesce(...Array(900).fill(table.column("a"))), /can have 1000 parts/],
   [() => table.column("a").coalesce(...range(1000)), /1001 arguments, but the limit is 1000/],
   [() => table.column("a").coalesce(...range(300)), /too many columns and values/],
   [() => search("match_substring_regex", "a".repeat(100_001)), PATTERN],
@@ -116,8 +116,8 @@ test("what is at a limit is computed", () => {
   const deep = nested(64, 1n, (item) => [item]);
   const lists = bh.array([deep]);
   assert.deepEqual(bh.array(lists.toArray(), lists.type).toArray(), [deep]);
-  const [row] = table.select({ deep: nested(500, bh.col("a"), (expr) => expr.negate()), wide: tree(9) }).toArray();
-  assert.deepEqual(row, { deep: 1n, wide: 512n });
+  const [row] = table.select({ deep: nested(500, bh.col("a"), (expr) => expr.negate()), wide: tree(10) }).toArray();
+  assert.deepEqual(row, { deep: 1n, wide: 1024n });
   assert.deepEqual(search("match_substring_regex", `[${"b".repeat(99_998)}]`).toArray(), [false, true]);
 });
 

@@ -111,7 +111,10 @@ test("an error is raised by the rows that its function sees, fused or not", () =
   const modest = col("x").less(10);
   assert.deepEqual(wide.filter(modest).withColumns(promoted).agg(col("y").sum()).toArray(), [{ y: 5 }]);
   assert.deepEqual(values(wide.filter(modest).filter(col("x").greater(1.5)), "x"), [3n]);
-  assert.throws(() => wide.withColumns(promoted).filter(modest).numRows, /1152921504606846976 not in range.*\(row 1\)/);
+  assert.throws(() => wide.withColumns(promoted).numRows, /1152921504606846976 not in range.*\(row 1\)/);
+  // The row is counted in the table that it came from, whatever was dropped or chunked on the way.
+  const later = bh.concat([bh.table({ x: new BigInt64Array(100_000) }), wide]).filter(col("x").greater(1));
+  assert.throws(() => later.withColumns(promoted).numRows, /not in range.*\(row 100001\)/);
 });
 
 test("thousands of verbs in a loop neither overflow the stack nor make one huge kernel", () => {

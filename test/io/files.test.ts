@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -32,12 +32,15 @@ test("a scan is filtered into another file, can be read again, and leaves no des
   writeFileSync(source, "n;price\n1;1,5\n2;2,5\n");
   const dear = (await bh.scan(source, { types: { n: "int8" } })).filter(bh.col("price").greater(2));
   await dear.write(target);
-  const open = readdirSync("/dev/fd").length;
+  // The threads that decompress Parquet have descriptors of their own, but none for a file.
+  const openFiles = () =>
+    readdirSync("/dev/fd").filter((fd) => statSync(`/dev/fd/${fd}`, { throwIfNoEntry: false })?.isFile());
+  const open = openFiles().length;
   for (let round = 0; round < 5; round++) {
     assert.deepEqual((await bh.read(target)).toArray(), [{ n: 2, price: 2.5 }]);
     assert.deepEqual((await dear.head(1).collect()).toArray(), [{ n: 2, price: 2.5 }]);
   }
-  assert.ok(readdirSync("/dev/fd").length <= open);
+  assert.ok(openFiles().length <= open);
 });
 
 test("a wrong path, format or option is named", async () => {

@@ -60,7 +60,7 @@ test("variances merge accurately far from zero", async () => {
   assert.deepEqual((await prices.agg({ sum: col("x").sum(), spread: col("x").variance({ ddof: 1 }) })).toArray(), [
     { sum: "4.50", spread: 0.0625 },
   ]);
-  await assert.rejects(prices.agg(col("x").product()), /needs all rows at once/);
+  assert.deepEqual((await prices.agg(col("x").product())).toArray(), [{ x: "3.29" }]);
   const few = await bh.stream([{ x: [1.5] }, { x: bh.array([null], "float64") }]);
   const edge = { a: col("x").variance(), b: col("x").variance({ ddof: 1 }), c: col("x").stddev({ skipNulls: false }) };
   assert.deepEqual((await few.agg(edge)).toArray(), [{ a: 0, b: null, c: null }]);
@@ -107,15 +107,35 @@ test("a source is read no further than needed, closed, and can be aborted", asyn
   assert.equal(log.at(-1), "closed");
 });
 
-test("what cannot be done batch by batch is refused before anything is read", async () => {
+test("what needs all rows at once gives what it gives on the whole table", async () => {
   const stream = await bh.stream(batches);
-  assert.throws(() => stream.filter(col("far").greater(col("far").mean())), /mean spans all rows/);
-  assert.throws(() => stream.select({ own: bh.array([1]) }), /A column of values spans all rows/);
+  const far = col("far");
+  const queries = [
+    (source) => source.filter(far.greater(far.mean())).select("far"),
+    (source) => source.groupBy("key").agg({ a: far.countDistinct(), b: far.approximateMedian(), c: far.skew() }),
+    (source) => source.agg(far.first({ skipNulls: false })),
+    (source) => source.select("far").slice(-45, 10),
+    (source) => source.select("far").take([1700, null, 3]),
+  ];
+  for (const query of queries) assert.deepEqual((await query(stream).collect()).toArray(), query(whole).toArray());
+});
+
+test("an aggregate of a stream can be awaited, or given more verbs", async () => {
+  const counts = (await bh.stream(batches)).groupBy("key").agg(bh.countAll());
+  const top = (source) => source.sort("count", { descending: true }).head(3);
+  const expected = whole.groupBy("key").agg(bh.countAll());
+  assert.deepEqual((await top(counts).collect()).toArray(), top(expected).toArray());
+  assert.deepEqual((await counts).toArray(), expected.toArray());
+  assert.equal(await counts.then((table) => table), await counts);
+  const wrong = (await bh.stream(batches)).agg(col("nope").sum());
+  assert.match(await wrong.catch(({ message }) => message), /no column "nope"/);
+  assert.throws(() => wrong.head(), /no column "nope"/);
+});
+
+test("a mistake in a stream is named", async () => {
+  const stream = await bh.stream(batches);
   assert.throws(() => stream.select("nope"), /no column "nope"/);
-  for (const name of ["countDistinct", "approximateMedian", "skew"]) {
-    await assert.rejects(stream.groupBy("key").agg(col("far")[name]()), /needs all rows at once/, name);
-  }
-  await assert.rejects(stream.agg(col("far").first({ skipNulls: false })), /needs all rows at once/);
+  await assert.rejects(stream.select({ own: bh.array([1]) }).collect(), /A column of 1 rows cannot be used/);
   await assert.rejects(bh.stream([]), /no batch/);
   await assert.rejects(bh.stream(5), /from a table or from batches, not 5/);
   await assert.rejects(

@@ -11,7 +11,7 @@ test("imports that point down, sideways or to packages pass", () => {
 for (const [file, text, reason] of [
   ["src/arrow/data.ts", `import { a } from "../frame/column.js";`, /higher layer/],
   ["src/arrow/data.ts", `import type { A } from "#src/functions/index.js";`, /higher layer/],
-  ["src/frame/table.ts", `const io = await import("../io/read.js");`, /higher layer/],
+  ["src/frame/table.ts", `const link = await import("../python/index.js");`, /higher layer/],
   ["src/device/cpu.ts", `export * from "broadhead";`, /higher layer/],
   ["src/errors.ts", `import "./device/cpu.js";`, /higher layer/],
   ["src/cli/main.ts", `import "../../kernel/main.js";`, /outside src/],

@@ -70,6 +70,9 @@ inline Wide<N> operator*(Wide<N> x, Wide<N> y) {
   return product;
 }
 
+// The whole product of two signed words.
+inline Wide<2> product_of_longs(long x, long y) { return Wide<2>{{ulong(x) * ulong(y), ulong(mulhi(x, y))}}; }
+
 // Whether x < y when both are read as unsigned.
 template <uint N>
 inline bool wide_is_below(Wide<N> x, Wide<N> y) {

@@ -10,6 +10,7 @@ import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { hasValue } from "../numbers/classify.js";
 import { type OptionsOf, option, optionsClass } from "../options.js";
 import { countOf, lacksValue } from "./nulls.js";
+import { splitByTotals } from "./split.js";
 
 export const countOptions = optionsClass("CountOptions", {
   mode: option.choice("Which values to count.", ["only_valid", "only_null", "all"], "only_valid"),
@@ -18,7 +19,7 @@ export const countOptions = optionsClass("CountOptions", {
 type Mode = OptionsOf<typeof countOptions>["mode"];
 
 function counting(fold: Fold): Aggregation {
-  return { type: types.int64, folds: [fold], finish: ([total]) => converted(total, types.int64) };
+  return splitByTotals({ type: types.int64, folds: [fold], finish: ([total]) => converted(total, types.int64) });
 }
 
 /** The distinct pairs of a group and a value that the mode counts. */
@@ -34,7 +35,7 @@ export function groupsOfPairs(pairs: Grouping, { count, ids, rows }: Groups): Gr
   return new Groups({ length: pairs.count }, { count, ids: column(own) });
 }
 
-const common = { args: ["array"], signatures: [["any"] as const], options: countOptions };
+const common = { args: ["array"], signatures: [["any"] as const], options: countOptions, anyOrder: true };
 
 export const counts: Declaration[] = [
   ...aggregateFunctions({
@@ -49,6 +50,7 @@ export const counts: Declaration[] = [
     doc: "The number of rows.",
     args: [],
     signatures: [[]],
+    anyOrder: true,
     plan: () => counting(countOfRows),
   }),
   ...aggregateFunctions({

@@ -8,6 +8,7 @@ import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { structOfAll, valueInRow } from "./combine.js";
 import { type AggregateOptions, aggregateOptions, atLeastOne, withNullRulesOnly } from "./nulls.js";
+import { splitByRepeating, splitByTotals } from "./split.js";
 
 const shader = "aggregates/aggregates";
 
@@ -17,17 +18,23 @@ function extreme(op: "min" | "max", value: RowExpr, options: AggregateOptions): 
   const rules = atLeastOne(options);
   if (isFloating(type)) {
     const order = apply({ name: "op_float_order", shader, templates: [op === "max"] }, [value], types.int64);
-    return withNullRulesOnly(value, rules, type, [{ op, value: order }], ([best]) =>
-      apply({ name: `op_${type.id}_of_order`, shader }, [best], type),
-    );
+    const ofOrder = ([best]: readonly RowExpr[]): RowExpr =>
+      apply({ name: `op_${type.id}_of_order`, shader }, [best], type);
+    return splitByTotals(withNullRulesOnly(value, rules, type, [{ op, value: order }], ofOrder));
   }
   if (isIntegerKey(value)) {
     const order = converted(value, type.id === "uint64" ? type : types.int64);
-    return withNullRulesOnly(value, rules, type, [{ op, value: order }], ([best]) => converted(best, type));
+    return splitByTotals(
+      withNullRulesOnly(value, rules, type, [{ op, value: order }], ([best]) => converted(best, type)),
+    );
   }
-  return valueInRow(
-    value,
-    withNullRulesOnly(value, rules, types.uint32, [], (_, groups) => column(bestRows(op, value, groups, groups.rows))),
+  return splitByRepeating(value, rules, (values) =>
+    valueInRow(
+      values,
+      withNullRulesOnly(values, rules, types.uint32, [], (_, groups) =>
+        column(bestRows(op, values, groups, groups.rows)),
+      ),
+    ),
   );
 }
 
@@ -46,6 +53,7 @@ const common = {
     "null",
   ),
   options: aggregateOptions,
+  anyOrder: true,
 };
 
 export const extremes: Declaration[] = [

@@ -9,17 +9,18 @@ import { divideTotal, remainderOf } from "../../primitives/hash/accumulate.js";
 import { converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
 import { apply, parameter, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
 import { permuted } from "../../primitives/scatter.js";
-import type { Aggregation, Groups } from "../aggregation.js";
+import type { Aggregation, Groups, Split } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { promoted } from "../numbers/promote.js";
 import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { type AggregateOptions, aggregateOptions, sumOf, withNullRules } from "./nulls.js";
+import { splitVariance } from "./split.js";
 import { halvesOf } from "./sums.js";
 
 const float = (name: string, ...args: RowExpr[]): RowExpr =>
   apply({ name, shader: "aggregates/moments" }, args, types.float64);
-export const asFloat = (value: RowExpr): RowExpr =>
+const asFloat = (value: RowExpr): RowExpr =>
   isDecimal(value.type) ? promoted(value, types.float64, "variance") : converted(value, types.float64);
 
 function deviationsOf(value: RowExpr, sum: RowExpr, count: RowExpr, groups: Groups): RowExpr {
@@ -79,7 +80,7 @@ function moment(name: string, given: RowExpr, powers: number, rules: AggregateOp
 
 const { skipNulls } = aggregateOptions.fields;
 const minCount = { ...aggregateOptions.fields.minCount, default: 0 };
-const common = { args: ["array"], signatures: alike(1, "numeric", "decimal") };
+const common = { args: ["array"], signatures: alike(1, "numeric", "decimal"), anyOrder: true };
 
 const varianceOptions = optionsClass("VarianceOptions", {
   ddof: option.integer("What to take from the count in the divisor: 0 for a population, 1 for a sample.", 0),
@@ -95,7 +96,11 @@ function spread(name: string, doc: string): Declaration[] {
     options: varianceOptions,
     plan([value], { ddof, skipNulls, minCount }) {
       const rules = { skipNulls, minCount: Math.max(minCount, ddof + 1) };
-      return moment(name, value, 2, rules, parameter(ddof, types.int64));
+      const split = (): Split => {
+        const population = moment("variance", value, 2, { skipNulls: true, minCount: 1 }, parameter(0, types.int64));
+        return splitVariance(asFloat(value), population, { ...rules, ddof }, name === "stddev");
+      };
+      return { ...moment(name, value, 2, rules, parameter(ddof, types.int64)), split };
     },
   });
 }
@@ -124,6 +129,7 @@ const correlation = aggregateFunctions({
   doc: "Pearson's correlation of the rows where both values are valid. It is NaN if either is constant.",
   args: ["x", "y"],
   signatures: alike(2, "numeric"),
+  anyOrder: true,
   options: aggregateOptions,
   plan(args, options) {
     const exact = args.every(fitsInt32);

@@ -96,7 +96,7 @@ export const pivot: Declaration[] = aggregateFunctions({
         const { length } = groups.rows;
         checkRows(groups.count * keyNames.length, "The table of groups and key names");
         const names = namesAsKeys(keyNames, key);
-        const { ofProbe } = matchKeys(
+        const ofProbe = matchKeys(
           "pivot_wider",
           { keys: [key], length },
           { keys: [column(names)], length: names.length },

@@ -14,6 +14,7 @@ import { option, optionsClass } from "../options.js";
 import { alike } from "../type-class.js";
 import { structOfAll, valueInRow } from "./combine.js";
 import { type AggregateOptions, aggregateOptions, atLeastOne, withNullRulesOnly } from "./nulls.js";
+import { splitByRepeating } from "./split.js";
 
 const rowNumber = converted(position, types.uint64);
 
@@ -63,12 +64,14 @@ const [index] = aggregateFunctions(
   false,
 );
 
+const SKIPS_NULLS: AggregateOptions = { skipNulls: true, minCount: 1 };
+
 const [, one] = aggregateFunctions({
   name: "one",
   doc: "One of the values. It is the first that is not null.",
   args: ["array"],
   signatures: [["any"]],
-  plan: ([value]) => end("min", value, { skipNulls: true, minCount: 1 }),
+  plan: ([value]) => splitByRepeating(value, SKIPS_NULLS, (values) => end("min", values, SKIPS_NULLS)),
 });
 
 export const positions: Declaration[] = [
@@ -77,7 +80,8 @@ export const positions: Declaration[] = [
       ...common,
       name,
       doc: `The ${name} value. With skipNulls false, it is that of the ${name} row, even if null.`,
-      plan: ([value], options) => end(name === "first" ? "min" : "max", value, options),
+      plan: ([value], options) =>
+        splitByRepeating(value, options, (values) => end(name === "first" ? "min" : "max", values, options)),
     }),
   ),
   ...aggregateFunctions({

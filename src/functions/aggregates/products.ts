@@ -23,6 +23,7 @@ import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { wordsFor } from "../numbers/cast/decimals.js";
 import { alike } from "../type-class.js";
 import { type AggregateOptions, aggregateOptions, withNullRulesOnly } from "./nulls.js";
+import { splitByRepeating } from "./split.js";
 import { widest } from "./sums.js";
 
 const shader = "aggregates/aggregates";
@@ -79,6 +80,8 @@ export const products: Declaration[] = aggregateFunctions({
   plan([value], options) {
     if (isDecimal(value.type)) return decimalProduct(value, value.type, options);
     const type = widest(value.type);
-    return withNullRulesOnly(value, options, type, [], (_, groups) => productsOf(converted(value, type), groups));
+    const product = (values: RowExpr): Aggregation =>
+      withNullRulesOnly(values, options, type, [], (_, groups) => productsOf(converted(values, type), groups));
+    return splitByRepeating(value, options, product, type.id === "float64");
   },
 });

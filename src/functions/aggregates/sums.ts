@@ -8,6 +8,7 @@ import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { decimalMean, decimalSum } from "./decimals.js";
 import { type AggregateOptions, aggregateOptions, sumOf, withNullRules, withNullRulesOnly } from "./nulls.js";
+import { splitByTotals } from "./split.js";
 
 /** The 64-bit type in which values of a numeric or bool type are summed. */
 export function widest(type: DataType): DataType {
@@ -22,6 +23,13 @@ export function halvesOf(value: RowExpr): RowExpr[] {
   ];
 }
 
+function sum(value: RowExpr, options: AggregateOptions): Aggregation {
+  if (isDecimal(value.type)) return decimalSum(value, value.type, options);
+  const type = value.type.id === "duration" ? value.type : widest(value.type);
+  const fold = sumOf(converted(value, widest(value.type)));
+  return withNullRulesOnly(value, options, type, [fold], ([total]) => converted(total, type));
+}
+
 /** 64-bit integers are summed in halves, which cannot overflow, so their mean is correctly rounded. */
 function mean(value: RowExpr, options: AggregateOptions): Aggregation {
   if (isDecimal(value.type)) return decimalMean(value, value.type, options);
@@ -30,7 +38,7 @@ function mean(value: RowExpr, options: AggregateOptions): Aggregation {
     return withNullRules(value, options, types.float64, [], () => parameter(0, types.float64));
   const wide = converted(value, widest(value.type));
   if (isFloating(value.type)) {
-    return withNullRules(value, options, types.float64, [sumOf(wide)], ([sum], count) => divideTotal(sum, count));
+    return withNullRules(value, options, types.float64, [sumOf(wide)], ([total], count) => divideTotal(total, count));
   }
   const narrow = widthOf(value.type) < 8;
   const folds = (narrow ? [wide] : halvesOf(wide)).map(sumOf);
@@ -51,12 +59,8 @@ export const sums: Declaration[] = [
     args: ["array"],
     signatures: alike(1, "numeric", "bool", "decimal", "duration", "null"),
     options: aggregateOptions,
-    plan([value], options) {
-      if (isDecimal(value.type)) return decimalSum(value, value.type, options);
-      const type = value.type.id === "duration" ? value.type : widest(value.type);
-      const fold = sumOf(converted(value, widest(value.type)));
-      return withNullRulesOnly(value, options, type, [fold], ([sum]) => converted(sum, type));
-    },
+    anyOrder: true,
+    plan: ([value], options) => splitByTotals(sum(value, options)),
   }),
   ...aggregateFunctions({
     name: "mean",
@@ -64,6 +68,7 @@ export const sums: Declaration[] = [
     args: ["array"],
     signatures: alike(1, "numeric", "bool", "decimal", "null"),
     options: aggregateOptions,
-    plan: ([value], options) => mean(value, options),
+    anyOrder: true,
+    plan: ([value], options) => splitByTotals(mean(value, options)),
   }),
 ];

@@ -2,6 +2,7 @@ import { types } from "../../arrow/type.js";
 import { apply, parameter } from "../../primitives/rows/row-expr.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { aggregateOptions, countOf, ifEnough, sumOf } from "./nulls.js";
+import { splitByTotals } from "./split.js";
 
 const shader = "aggregates/aggregates";
 
@@ -13,10 +14,11 @@ function quantifier(name: string, decisive: boolean, doc: string): Declaration[]
     args: ["array"],
     signatures: [["bool"]],
     options: aggregateOptions,
+    anyOrder: true,
     plan([value], { skipNulls, minCount }) {
       const wanted = parameter(decisive, types.bool);
       const deciding = sumOf(apply({ name: "op_count_equal", shader }, [value, wanted], types.uint64));
-      return {
+      return splitByTotals({
         type: types.bool,
         folds: [
           deciding,
@@ -27,7 +29,7 @@ function quantifier(name: string, decisive: boolean, doc: string): Declaration[]
           const result = apply({ name: "op_decided", shader, nulls: "make" }, [found, nulls, wanted], types.bool);
           return ifEnough(result, count, minCount);
         },
-      };
+      });
     },
   });
 }

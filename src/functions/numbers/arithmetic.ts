@@ -18,7 +18,8 @@ import type { Declaration } from "../declaration.js";
 import { tickOf, zoneOf } from "../temporal/clock.js";
 import { alike, inClass, type Signature } from "../type-class.js";
 import { ticksOf } from "./cast/temporal.js";
-import { type DecimalRule, decimalOperands, PRODUCT, SUM } from "./decimal-operands.js";
+import { in38Digits } from "./decimal-checked.js";
+import { type DecimalRule, decimalOperands, PRODUCT, passes38Digits, SUM } from "./decimal-operands.js";
 import { type Describe, numberFunction } from "./operands.js";
 import { finestUnit, inCommonNumeric, meetAsDecimals, promoted, typesOf, withUnit } from "./promote.js";
 
@@ -115,10 +116,13 @@ function binary({ name: plain, symbol, decimals, temporal, onTemporal }: Operati
     doc: `x ${symbol} y. ${overflowDoc(checked)}`,
     args: ["x", "y"],
     signatures: [["number", "number"], ...temporal],
-    build(args) {
+    build(args, _, inTable) {
       const given = typesOf(args);
       if (given.some(isTemporal)) return onTemporal(name, args, operate);
-      if (meetAsDecimals(given)) return operate(...decimalOperands(name, args, decimals));
+      if (meetAsDecimals(given)) {
+        if (inTable && passes38Digits(args, decimals)) return in38Digits(name, plain, symbol, args);
+        return operate(...decimalOperands(name, args, decimals));
+      }
       const operands = inCommonNumeric(args, name);
       return operate(operands, operands[0].type);
     },

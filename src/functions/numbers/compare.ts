@@ -4,16 +4,21 @@ import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { type Declaration, rowFunction } from "../declaration.js";
 import { zoneOf } from "../temporal/clock.js";
 import { alike, inClass } from "../type-class.js";
-import { ALIGNED, decimalOperands } from "./decimal-operands.js";
+import { alignedIn76Digits } from "./decimal-checked.js";
+import { ALIGNED, decimalOperands, passes38Digits } from "./decimal-operands.js";
 import { commonType, finestUnit, inCommonNumeric, meetAsDecimals, promoted, typesOf, withUnit } from "./promote.js";
 
 const isTimestamp = ({ id }: DataType): boolean => id === "timestamp";
 
 /** The arguments in types whose values compare as they are stored. */
-export function comparable(caller: string, args: readonly RowExpr[]): readonly RowExpr[] {
+export function comparable(caller: string, args: readonly RowExpr[], inTable = false): readonly RowExpr[] {
   const given = typesOf(args);
   if (isBytes(given[0])) return args;
-  if (meetAsDecimals(given)) return decimalOperands(caller, args, ALIGNED)[0];
+  if (meetAsDecimals(given)) {
+    return inTable && passes38Digits(args, ALIGNED)
+      ? alignedIn76Digits(caller, args)
+      : decimalOperands(caller, args, ALIGNED)[0];
+  }
   if (inClass(given[0], "number")) return inCommonNumeric(args, caller);
   if (!given.every(isTimestamp)) return args.map((arg) => promoted(arg, commonType(caller, given), caller));
   if (Boolean(zoneOf(given[0])) !== Boolean(zoneOf(given[1]))) {
@@ -34,7 +39,7 @@ function comparison(name: string, relation: string): Declaration {
     doc: `Whether x ${relation} y.`,
     args: ["x", "y"],
     signatures: alike(2, "number", "bool", "bytes", "instant", "time", "duration"),
-    build: (args) => apply(op, comparable(name, args), types.bool),
+    build: (args, _, inTable) => apply(op, comparable(name, args, inTable), types.bool),
   });
 }
 

@@ -3,7 +3,7 @@
 import type { DecimalType } from "../../arrow/type.js";
 import type { RowExpr } from "../../primitives/rows/row-expr.js";
 import { noKernel } from "../dispatch.js";
-import { digitsOf, rescaled, wordsFor } from "./cast/decimals.js";
+import { digitsOf, MOST_DIGITS, rescaled, wordsFor } from "./cast/decimals.js";
 import { checkedDecimal, typesOf } from "./promote.js";
 
 type Digits = Pick<DecimalType, "precision" | "scale">;
@@ -37,6 +37,17 @@ export const ALIGNED: DecimalRule = {
   scales: aligned,
   result: (x, y) => ({ precision: Math.max(x.precision, y.precision), scale: x.scale }),
 };
+
+/** Whether Arrow refuses the operation on these 128-bit decimals because a type would have more than 38 digits. */
+export function passes38Digits(args: readonly RowExpr[], rule: DecimalRule): boolean {
+  const given = typesOf(args);
+  const digits = given.map(digitsOf);
+  if (wordsFor(...given) > 2 || digits.some(({ scale }) => scale < 0)) return false;
+  const scaled = rule
+    .scales(digits[0], digits[1])
+    .map((scale, i) => ({ precision: digits[i].precision + scale - digits[i].scale, scale }));
+  return [...scaled, rule.result(scaled[0], scaled[1])].some(({ precision }) => precision > MOST_DIGITS[2]);
+}
 
 /** The operands as decimals of one width, on which the operation is that of integers, and the type of its result. */
 export function decimalOperands(caller: string, args: readonly RowExpr[], rule: DecimalRule): [RowExpr[], DecimalType] {

@@ -23,7 +23,7 @@ export function numberFunction<O>(declared: Omit<RowFunction<O>, "kind">): Decla
   return rowFunction<O>({
     ...declared,
     signatures: [...declared.signatures, ...alike(declared.args.length, "null")],
-    build: (args, options) => (args[0].type.id === "null" ? nullOf(types.null) : declared.build(args, options)),
+    build: (args, ...more) => (args[0].type.id === "null" ? nullOf(types.null) : declared.build(args, ...more)),
   });
 }
 

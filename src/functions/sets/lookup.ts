@@ -1,17 +1,20 @@
 // Whether, and where, values occur in a set.
 
-import { fromValues, holdsExactly } from "../../arrow/build.js";
-import { type ArrayData, type ChunkedData, type Datum, isScalar, oneChunk } from "../../arrow/data.js";
-import { type DataType, isBytes, typeName, types } from "../../arrow/type.js";
+import { fromExactValues, fromValues } from "../../arrow/build.js";
+import { type ChunkedData, type Datum, isScalar, oneChunk } from "../../arrow/data.js";
+import { type DataType, isBytes, sameType, typeName, types } from "../../arrow/type.js";
+import { lasting } from "../../device/buffer.js";
 import { BroadheadError, kindOf } from "../../errors.js";
 import { sourceOf } from "../../primitives/columns/ready.js";
 import { evaluate } from "../../primitives/evaluate.js";
+import { isPlainKey } from "../../primitives/hash/keys.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { converted, nullUnless } from "../../primitives/rows/basic-ops.js";
 import {
   apply,
   column,
   decoded,
+  deferred,
   materialised,
   parameter,
   placeholder,
@@ -33,19 +36,28 @@ type ValueSet = ChunkedData | ArrayLike<unknown>;
 const isData = (value: unknown): value is ChunkedData =>
   typeof value === "object" && value !== null && "chunks" in value;
 
-const readSet = (value: unknown): ValueSet | undefined =>
-  isData(value) || Array.isArray(value) || ArrayBuffer.isView(value) ? (value as ValueSet) : undefined;
+/** Plain values are copied, since a query may run after the caller has changed them. */
+function readSet(value: unknown): ValueSet | undefined {
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return (value as unknown[]).slice();
+  return isData(value) ? value : undefined;
+}
 
 const lookupOptions = optionsClass("SetLookupOptions", {
   valueSet: option.other("The values to look among.", "Column | ArrayLike<unknown>", readSet),
   skipNulls: option.bool("Whether a null is never found, even if the set has one.", false),
 });
 
+/** An expression is bound for each check and each batch, so its plain values are converted only once. */
+const convertedSets = new WeakMap<object, readonly [DataType, ChunkedData]>();
+
 /** Plain values take the column's type if it holds them all. */
 function dataOf(set: ValueSet, type: DataType): ChunkedData {
   if (isData(set)) return set;
-  const fits = Array.from(set).every((value) => value === null || holdsExactly(type, value));
-  return oneChunk(fromValues(set, fits ? type : undefined));
+  const known = convertedSets.get(set);
+  if (known && sameType(known[0], type)) return known[1];
+  const data = lasting(() => oneChunk(fromExactValues(set, type) ?? fromValues(set)));
+  convertedSets.set(set, [type, data]);
+  return data;
 }
 
 const NO_SUCH_CAST = ["type", "unsupported"];
@@ -91,15 +103,18 @@ function lookUp(name: string, given: RowExpr, valueSet: ValueSet, skipNulls: boo
   checkTypes(name, values.type, set.type);
   if (data.length > 2 ** 31) throw new BroadheadError("capacity", `${name}: the set has ${data.length} rows.`);
 
-  return materialised(type, (length): ArrayData => {
+  const find = (length: number): RowExpr => {
     const [wanted, held] = inOneType(name, values, set, data.length);
-    const { ofProbe } = matchKeys(name, { keys: [wanted], length }, { keys: [held], length: data.length });
+    const ofProbe = matchKeys(name, { keys: [wanted], length }, { keys: [held], length: data.length });
     const nulls = nullUnless(converted(position, types.int64), lacksValue(held));
     const [firstNull] = skipNulls ? [data.length] : reduceToHost([{ op: "min", value: nulls }], data);
     const forNull = parameter(firstNull < data.length ? firstNull : -1, types.int32);
     const op = { name: `op_${name}`, shader: "keys/slots", nulls: name === "is_in" ? "absorb" : "handle" } as const;
-    return evaluate(apply(op, [ofProbe, hasValue(wanted), forNull], type), length);
-  });
+    return apply(op, [ofProbe, hasValue(wanted), forNull], type);
+  };
+  const needsNoCast = sameType(values.type, set.type) || (isBytes(values.type) && isBytes(set.type));
+  if (needsNoCast && isPlainKey(values.type)) return deferred(type, [values], find);
+  return materialised(type, (length) => evaluate(find(length), length));
 }
 
 function setLookup(name: string, doc: string): Declaration[] {

@@ -19,19 +19,20 @@ export interface Side {
   readonly length: number;
 }
 
-export interface Matches {
-  /** For each row of the probe side and of the build side: the first build row with its keys, or null. */
-  readonly ofProbe: RowExpr;
-  readonly ofBuild: RowExpr;
-  /** Counts the distinct keys of the build side. */
-  distinct(): number;
-}
-
 /** The type in which keys of these two are compared. */
 export function commonKeyType(caller: string, given: readonly DataType[]): DataType {
   const [left, right] = given.map((type) => decoded(placeholder(type)).type);
   if (left.id === "null") return right;
   return right.id === "null" || sameType(left, right) ? left : commonType(caller, [left, right]);
+}
+
+/** A key in the form in which it is hashed and compared as `type`. Nested values stay as they are. */
+export function comparedKey(caller: string, given: RowExpr, type: DataType, length: number): RowExpr {
+  const key = decoded(given);
+  // Left as they are, a dictionary's strings are looked up once each.
+  if (isBytes(key.type)) return key;
+  const inType = promoted(key, type, caller);
+  return isPlainKey(type) ? keysOf(inType, length)[0] : inType;
 }
 
 /** Several keys, or nested or long ones, become one integer: their group among the rows of both sides. */
@@ -46,19 +47,14 @@ function numberedTogether(caller: string, sides: readonly Side[], types: readonl
   return [sliceArray(all, 0, sides[0].length), sliceArray(all, sides[0].length, sides[1].length)].map(column);
 }
 
-/** Rows with a null key match nothing. */
-export function matchKeys(caller: string, probe: Side, build: Side): Matches {
+/** For each probe row, the first build row with its keys, or null. Rows with a null key match nothing. */
+export function matchKeys(caller: string, probe: Side, build: Side): RowExpr {
   const sides = [probe, build];
   const types = probe.keys.map(({ type }, n) => commonKeyType(caller, [type, build.keys[n].type]));
-  const plain = ({ keys, length }: Side): RowExpr => {
-    const key = decoded(keys[0]);
-    // Left as they are, a dictionary's strings are looked up once each.
-    return isBytes(key.type) ? key : keysOf(promoted(key, types[0], caller), length)[0];
-  };
+  const plain = ({ keys, length }: Side): RowExpr => comparedKey(caller, keys[0], types[0], length);
   const alone = types.length === 1 && isPlainKey(types[0]) ? sides.map(plain) : undefined;
   const [wanted, held] = alone?.every((key, n) => !hasLongKeys(key, sides[n].length))
     ? alone
     : numberedTogether(caller, sides, types);
-  const { find, distinct } = indexKeys(held, build.length, probe.length);
-  return { ofProbe: find(wanted), ofBuild: find(held), distinct };
+  return indexKeys(held, build.length, probe.length).find(wanted);
 }

@@ -237,6 +237,7 @@ export const quantiles: Declaration[] = [
       name,
       doc: "The exact median. Nulls and NaNs do not count.",
       options: aggregateOptions,
+      anyOrder: true,
       plan: ([value], given) => ofGroups(value, { ...given, q: [0.5], method: "linear" }),
     }),
   ),

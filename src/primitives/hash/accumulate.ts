@@ -25,6 +25,7 @@ const FREE_CELLS = 2 ** 20;
 export type GroupIds = Pick<Grouping, "count" | "ids" | "perfectHash">;
 
 const isFloatSum = ({ op, value }: Fold): boolean => op === "add" && value.type.id === "float64";
+const addendsOf = ({ value, also }: Fold): RowExpr[] => (also ? [value, also] : [value]);
 const isExtreme = ({ op }: Fold): boolean => op === "min" || op === "max";
 
 /** The exponents that a float sum must make room for: `bins` runs of `width`, from `lowest` on. Most data needs one. */
@@ -39,7 +40,7 @@ const cellsOf = ({ bins, notFinite }: Window): number => 2 * (bins + Number(notF
 
 function windowsOf(sums: readonly Fold[], groups: number, rows: Rows): Window[] {
   // A bin has 127 bits for a significand of 53, its shift, and the carries of all the rows.
-  const width = Math.min(63, 74 - (32 - Math.clz32(rows.length)));
+  const width = Math.min(63, 74 - (32 - Math.clz32(rows.length)) - Number(sums.some(({ also }) => also)));
   const windowOf = (lowest: number, highest: number, notFinite: boolean): Window => ({
     lowest,
     width,
@@ -52,7 +53,7 @@ function windowsOf(sums: readonly Fold[], groups: number, rows: Rows): Window[] 
   const { form, workers } = currentDevice();
   if (form === "cpu" && cells * workers <= rows.length / 16 && cells <= FREE_CELLS / 2) return sums.map(() => whole);
 
-  const probes = sums.flatMap(({ value }): Fold[] => {
+  const probes = sums.flatMap(addendsOf).flatMap((value): Fold[] => {
     const of = (name: string): RowExpr => apply({ name, shader }, [value], types.uint64);
     return [
       { op: "min", value: of("op_lowest_exponent") },
@@ -61,15 +62,18 @@ function windowsOf(sums: readonly Fold[], groups: number, rows: Rows): Window[] 
     ];
   });
   const found = reduceToHost(probes, rows).map(Number);
-  return sums.map((_, n) => {
-    const [lowest, highest] = found[3 * n] > found[3 * n + 1] ? [1, 1] : [found[3 * n], found[3 * n + 1]];
-    return windowOf(lowest, highest, found[3 * n + 2] > 0);
+  return sums.map((fold) => {
+    const own = addendsOf(fold).map(() => found.splice(0, 3));
+    const lowest = Math.min(...own.map(([exponent]) => exponent));
+    const [highest, notFinite] = [1, 2].map((n) => Math.max(...own.map((totals) => totals[n])));
+    return lowest > highest ? windowOf(1, 1, notFinite > 0) : windowOf(lowest, highest, notFinite > 0);
   });
 }
 
-function floatTerm(value: RowExpr, { lowest, width, bins }: Window, cell: number): RowExpr {
+function floatTerms(fold: Fold, { lowest, width, bins }: Window, cell: number): RowExpr[] {
   const numbers = [cell, lowest, width, Math.ceil(2 ** 20 / width), cell + 2 * bins];
-  return apply({ name: "op_float_term", shader }, [value, ...numbers.map(word)], types.null, "PairTerm");
+  const op = { name: "op_float_term", shader };
+  return addendsOf(fold).map((value) => apply(op, [value, ...numbers.map(word)], types.null, "PairTerm"));
 }
 
 /** Without an exponent, the cells are condensed ones. */
@@ -88,14 +92,14 @@ function condense(cells: DataBuffer, layout: Layout, cell: number, window: Windo
 }
 
 /** A float sum whose bins would take too much memory for all groups at once takes them some at a time. */
-function sumInSlabs(value: RowExpr, window: Window, { count, ids }: GroupIds, rows: Rows, room: number): RowExpr {
+function sumInSlabs(fold: Fold, window: Window, { count, ids }: GroupIds, rows: Rows, room: number): RowExpr {
   const stride = cellsOf(window);
   const slab = Math.floor(room / stride);
   const totals = DataBuffer.allocate(count * 24);
   for (let firstGroup = 0; firstGroup < count; firstGroup += slab) {
     const groups = Math.min(slab, count - firstGroup);
     const layout = { stride, pairsEnd: stride, maximaEnd: stride, firstGroup, groups, isPart: true };
-    scoped(() => condense(fillCells(ids, [floatTerm(value, window, 0)], layout, rows), layout, 0, window, totals));
+    scoped(() => condense(fillCells(ids, floatTerms(fold, window, 0), layout, rows), layout, 0, window, totals));
   }
   return exactTotal(totals, 3, 0);
 }
@@ -106,7 +110,7 @@ export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Row
   const slots = folds.length > 0 ? grouping.perfectHash?.() : undefined;
   if (slots) return accumulate(folds, slots, rows).map((total) => atRows(total, slots.count, slots.ofGroup));
   const totals = new Map<Fold, RowExpr>();
-  const parts: { fold: Fold; term: RowExpr; total(cells: DataBuffer, layout: Layout): RowExpr }[] = [];
+  const parts: { fold: Fold; terms: RowExpr[]; total(cells: DataBuffer, layout: Layout): RowExpr }[] = [];
   const room = Math.max(FREE_CELLS, 2 * rows.length, 4 * grouping.count);
   let stride = 0;
 
@@ -114,7 +118,7 @@ export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Row
   windowsOf(sums, grouping.count, rows).forEach((window, n) => {
     const [fold, cell] = [sums[n], stride];
     if (cellsOf(window) * grouping.count > room) {
-      totals.set(fold, sumInSlabs(fold.value, window, grouping, rows, room));
+      totals.set(fold, sumInSlabs(fold, window, grouping, rows, room));
       return;
     }
     stride += cellsOf(window);
@@ -124,7 +128,7 @@ export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Row
       condense(cells, layout, cell, window, condensed);
       return exactTotal(condensed, 3, 0);
     };
-    parts.push({ fold, term: floatTerm(fold.value, window, cell), total });
+    parts.push({ fold, terms: floatTerms(fold, window, cell), total });
   });
 
   const pairsEnd = stride;
@@ -141,12 +145,12 @@ export function accumulate(folds: readonly Fold[], grouping: GroupIds, rows: Row
     const read = { name: "op_read_cell", shader, templates: [signed ? "long" : "ulong"] };
     const total = (cells: DataBuffer, layout: Layout): RowExpr =>
       apply(read, [table("ulong", () => cells), position, word(layout.stride), cell, flip], value.type);
-    parts.push({ fold, term, total });
+    parts.push({ fold, terms: [term], total });
   }
 
   if (parts.length > 0) {
     const layout = { stride, pairsEnd, maximaEnd: pairsEnd + extremes.length, firstGroup: 0, groups: grouping.count };
-    const terms = parts.map(({ term }) => term);
+    const terms = parts.flatMap((part) => part.terms);
     const cells = fillCells(grouping.ids, terms, layout, rows);
     for (const { fold, total } of parts) totals.set(fold, total(cells, layout));
   }

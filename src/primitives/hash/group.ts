@@ -2,6 +2,7 @@
 
 import { type ArrayData, checkRows } from "../../arrow/data.js";
 import { evaluate } from "../evaluate.js";
+import { mapValues } from "../map.js";
 import { atRows } from "../rows/lower.js";
 import { column, type RowExpr } from "../rows/row-expr.js";
 import type { Rows } from "../rows/row-program.js";
@@ -10,10 +11,17 @@ import { shortKeysOf } from "./keys.js";
 
 export type { Grouping };
 
+/** Only so many columns fit in a kernel's argument. */
+const MOST_KEYS = 32;
+
 /** Rows are in one group when all their keys are equal or null alike. There must be at least one key, of any type. */
 export function group(keys: readonly RowExpr[], rows: Rows): Grouping {
   checkRows(rows.length, "A column");
-  return groupPlain(shortKeysOf(keys, rows.length), rows);
+  const plain = shortKeysOf(keys, rows.length);
+  // The groups of the first keys stand in for those keys.
+  while (plain.length > MOST_KEYS)
+    plain.unshift(column(mapValues(groupPlain(plain.splice(0, MOST_KEYS), rows).ids, rows)));
+  return groupPlain(plain, rows);
 }
 
 /** A column with each group's first value of an expression over `rows` rows. */

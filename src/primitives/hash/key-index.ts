@@ -20,6 +20,8 @@ export interface KeyIndex {
   find(key: RowExpr): RowExpr;
   /** Counts the distinct keys. */
   distinct(): number;
+  /** The buffers that `find` reads, which whoever keeps the index must retain. */
+  readonly held: unknown;
 }
 
 /** A column that the row functions of rows/keys/slots.metal can read through plain pointers. */
@@ -35,10 +37,14 @@ function stored(key: RowExpr, rows: number): [ArrayData, RowExpr[]] {
   return [data, isBytes ? [values, table("uchar", () => buffers[1])] : [values]];
 }
 
-function indexOver(slots: Slots, name: string, more: readonly RowExpr[]): KeyIndex {
+function indexOver(slots: Slots, name: string, more: readonly RowExpr[], keys?: ArrayData): KeyIndex {
   const op = { name, shader: "keys/slots", nulls: "make", guarded: name === "op_find_hashed" } as const;
   const args = [table("uint", () => slots.entries), word(slots.count), ...more];
-  return { find: (key) => apply(op, [key, ...args], types.uint32), distinct: () => takenSlots(slots) };
+  return {
+    find: (key) => apply(op, [key, ...args], types.uint32),
+    distinct: () => takenSlots(slots),
+    held: [slots, keys],
+  };
 }
 
 /** An index of the valid values of one of `keysOf`'s keys, which about `probes` values will be looked up in. */
@@ -49,5 +55,5 @@ export function indexKeys(key: RowExpr, length: number, probes: number): KeyInde
   const [data, pointers] = stored(key, length);
   const values = column(data);
   const slots = hashSlots([values], validIn(values));
-  return indexOver(slots, "op_find_hashed", [word(slots.rowMask), ...pointers]);
+  return indexOver(slots, "op_find_hashed", [word(slots.rowMask), ...pointers], data);
 }

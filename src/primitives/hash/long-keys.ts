@@ -6,9 +6,10 @@ import { currentDevice } from "../../device/current.js";
 import { evaluate } from "../evaluate.js";
 import { mapValues } from "../map.js";
 import { reduceToHost } from "../reduce.js";
+import { nullUnless } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { atRows, lower } from "../rows/lower.js";
-import { apply, canFail, column, contains, position, type RowExpr, table, word } from "../rows/row-expr.js";
+import { apply, canFail, column, contains, parameter, position, type RowExpr, table, word } from "../rows/row-expr.js";
 import { scan } from "../scan.js";
 import { groupPlain } from "./group-plain.js";
 
@@ -18,7 +19,9 @@ const PIECE_BYTES = 1024;
 /** A column of fewer bytes is not worth a look. */
 const FEWEST_BYTES = 2 ** 16;
 
-const sizeOf = (key: RowExpr): RowExpr => apply({ name: "op_key_size", shader, nulls: "absorb" }, [key], types.uint64);
+/** The bytes of a string or binary, as uint64. A null has none. */
+export const sizeOf = (key: RowExpr): RowExpr =>
+  apply({ name: "op_key_size", shader, nulls: "absorb" }, [key], types.uint64);
 
 /** Whether the current device would be slow on some row of one of `keysOf`'s keys. */
 export function hasLongKeys(key: RowExpr, length: number): boolean {
@@ -49,4 +52,15 @@ export function shortKeys(key: RowExpr, length: number): RowExpr[] {
   const shortened = apply({ name: "op_shortened", shader }, [key, starts, position, numbers], types.binary);
   // A short string may have the same bytes as a long one's numbers.
   return [apply({ name: "op_has_pieces", shader }, [starts, position], types.bool), ...shortKeys(shortened, length)];
+}
+
+/** A key to look up in a table that has no long keys. On a GPU a long one becomes null, so that no thread hashes it. */
+export function withoutLongKeys(key: RowExpr): RowExpr {
+  if (currentDevice().form !== "gpu" || ctypeOf(key.type) !== "Bytes") return key;
+  const isShort = apply(
+    { name: "op_less_equal", shader: "core/compare" },
+    [sizeOf(key), parameter(LONGEST_KEY)],
+    types.bool,
+  );
+  return nullUnless(key, isShort);
 }

@@ -31,7 +31,7 @@ function arrayIsOnHost(data: ArrayData): boolean {
   return data.buffers.every((buffer) => buffer.isOnHost) && data.children.every(arrayIsOnHost);
 }
 
-function isOnHost(datum: Datum): boolean {
+export function isOnHost(datum: Datum): boolean {
   if ("scalar" in datum) return true;
   if ("columns" in datum) return datum.columns.every(isOnHost);
   const whole = readyIfKnown(datum);

@@ -8,11 +8,14 @@ import { type Applied, apply, column, lookup, type RowExpr } from "./row-expr.js
 
 const computedOnCodes = new WeakMap<RowExpr, Lowered>();
 
-/** A function of a dictionary's strings and of constants, computed once for each string and read through the codes. */
+/**
+ * A function of constants and of strings that are read through codes, as those of a dictionary or of a join's build side
+ * are. It is computed once for each string, and its results are read through the same codes.
+ */
 function onCodes(call: Applied, rows: number): Lowered | undefined {
   const { op, args, ctype, type } = call;
-  const encoded = args.find(({ kind }) => kind === "decode");
-  if (encoded?.kind !== "decode" || ctypeOf(encoded.type) !== "Bytes" || ctype || !fitsArgument(call)) return undefined;
+  const encoded = args.find(({ kind }) => kind === "decode" || kind === "lookup");
+  if (!encoded || ctypeOf(encoded.type) !== "Bytes" || ctype || !fitsArgument(call)) return undefined;
   if (op.faults || op.writes || (op.nulls && op.nulls !== "make")) return undefined;
   if (args.some((arg) => arg !== encoded && !["scalar", "parameter", "table"].includes(arg.kind))) return undefined;
   const known = computedOnCodes.get(call);

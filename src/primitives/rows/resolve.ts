@@ -10,7 +10,7 @@ import { apply, column, lookup, parameter, position, type RowExpr, scalar, table
 
 /** A node that generated code can read. Its data is in one array, and has been checked. */
 export type Lowered =
-  | Exclude<RowExpr, { kind: "materialised" | "decode" | "column" }>
+  | Exclude<RowExpr, { kind: "materialised" | "deferred" | "decode" | "column" }>
   | (Extract<RowExpr, { kind: "column" }> & { readonly data: ArrayData });
 
 /** Whether a scalar of this expression's type is passed in the kernel's argument. */
@@ -40,6 +40,8 @@ export function resolve(expr: RowExpr, rows: number): Lowered {
       const result = expr.run(rows);
       return resolve("scalar" in result ? scalar(result.scalar) : column(result), rows);
     }
+    case "deferred":
+      return resolve(expr.make(rows), rows);
     case "decode":
       return resolve(decode(resolve(expr.args[0], rows)), rows);
     case "column": {

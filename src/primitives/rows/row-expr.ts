@@ -62,6 +62,7 @@ export type RowExpr = Node &
     | { readonly kind: "lookup"; readonly data: ArrayData; readonly args: readonly [index: RowExpr] }
     | { readonly kind: "decode"; readonly args: readonly [encoded: RowExpr] }
     | { readonly kind: "apply"; readonly op: RowOp; readonly args: readonly RowExpr[] }
+    | { readonly kind: "deferred"; readonly args: readonly RowExpr[]; readonly make: (rows: number) => RowExpr }
     | { readonly kind: "materialised"; readonly run: (rows: number) => ArrayData | ScalarData }
   );
 
@@ -123,6 +124,15 @@ export function materialised(type: DataType, run: (rows: number) => ArrayData | 
   return { kind: "materialised", type, run: (rows) => (result ??= run(rows)) };
 }
 
+/**
+ * An expression over `args` that fuses and cannot fail, but that can be written only after some preparation, such as
+ * indexing a set. `make` is called at most once, before the kernel that reads it.
+ */
+export function deferred(type: DataType, args: readonly RowExpr[], make: (rows: number) => RowExpr): RowExpr {
+  let result: RowExpr | undefined;
+  return { kind: "deferred", type, args, make: (rows) => (result ??= make(rows)) };
+}
+
 /** The same bits as another type with the same shader type and layout. */
 export function retype(expr: RowExpr, type: DataType): RowExpr {
   if (expr.type === type) return expr;
@@ -155,16 +165,18 @@ export function isMaterialised(expr: RowExpr): boolean {
   return contains(expr, (node) => node.kind === "materialised");
 }
 
-/** Whether two expressions are seen to compute the same. */
-export function sameExpr(a: RowExpr, b: RowExpr): boolean {
-  if (a === b) return true;
-  if (a.kind === "parameter" && b.kind === "parameter") return a.value === b.value && a.type === b.type;
-  return (
-    a.kind === "apply" &&
-    b.kind === "apply" &&
-    a.op.name === b.op.name &&
-    String(a.op.templates) === String(b.op.templates) &&
-    a.args.length === b.args.length &&
-    a.args.every((arg, i) => sameExpr(arg, b.args[i]))
-  );
+/** Makes a function that gives the same number to expressions which are seen to compute the same. */
+export function exprNumbering(): (expr: RowExpr) => number {
+  const numbers = new Map<RowExpr | string, number>();
+  const numberOf = (expr: RowExpr): number => {
+    const known = numbers.get(expr);
+    if (known !== undefined) return known;
+    let key: RowExpr | string = expr;
+    if (expr.kind === "parameter") key = `${expr.type.id} ${Object.is(expr.value, -0) ? "-0" : expr.value}`;
+    else if (expr.kind === "apply") key = `${expr.op.name}<${expr.op.templates}>(${expr.args.map(numberOf)})`;
+    const number = numbers.get(key) ?? numbers.size;
+    numbers.set(key, number).set(expr, number);
+    return number;
+  };
+  return numberOf;
 }

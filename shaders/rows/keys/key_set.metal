@@ -1,0 +1,32 @@
+// A set of integer keys as a bitmap over their range. A key's place is its distance from the lowest key.
+
+#include "rows/core/values.metal"
+
+template <typename T>
+inline uint op_place_of_key(T key, ulong lowest) {
+  return uint(ulong(key) - lowest);
+}
+
+template <typename T>
+inline bool op_in_key_set(T key, device const uint* bits, ulong lowest, uint last) {
+  const ulong place = ulong(key) - lowest;
+  const uint inside = uint(min(place, ulong(last)));
+  return (place <= last) & bit_of(bits[inside / 32], inside % 32);
+}
+
+// How many keys of the set are lower than this one, if it is in the set. `ranks` counts those before each word.
+template <typename T>
+inline Maybe<uint> op_rank_in_key_set(T key, device const uint* bits, ulong lowest, uint last,
+                                      device const uint* ranks) {
+  const ulong place = ulong(key) - lowest;
+  const uint inside = uint(min(place, ulong(last)));
+  const uint up_to_key = bits[inside / 32] << (31 - inside % 32);
+  return maybe(ranks[inside / 32] + popcount(up_to_key) - 1, (place <= last) & (int(up_to_key) < 0));
+}
+
+// Appends a key's place in its range to the number that stands for the keys before it. Outside the range it is null.
+template <typename T>
+inline Maybe<ulong> op_pack_key(ulong before, T key, ulong lowest, ulong places) {
+  const ulong place = ulong(key) - lowest;
+  return maybe(before * places + place, place < places);
+}

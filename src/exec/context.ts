@@ -1,0 +1,154 @@
+// The state of one run of a plan.
+
+import { type ChunkedData, sliceArray } from "../arrow/data.js";
+import { types } from "../arrow/type.js";
+import { toValues } from "../arrow/values.js";
+import { HOST_CAPACITY } from "../device/host-limit.js";
+import { costOf } from "../functions/call.js";
+import { declarationOf } from "../functions/index.js";
+import { once } from "../once.js";
+import type { Plan, PlanNode } from "../plan/node.js";
+import { partsOf } from "../plan/term.js";
+import { nodesOf, termsOf } from "../plan/walk.js";
+import type { KeySet } from "../primitives/hash/key-set.js";
+import { operation } from "../primitives/routing/operation.js";
+import { type Cost, type Route, route } from "../primitives/routing/router.js";
+import { renumbered } from "../primitives/rows/faults.js";
+import type { Batch } from "./batch.js";
+import type { Demand, Flow } from "./flow.js";
+import { type Step, traced } from "./trace.js";
+import type { Vector } from "./vector.js";
+
+/** An operator holds at most this share of memory before it spills. Working on those rows takes several times as much. */
+const BUDGET_SHARE = 1 / 12;
+
+/** The verb that a node stands for. Routing and `explain()` go by it. */
+export function verbOf(node: PlanNode): string {
+  switch (node.kind) {
+    case "aggregate":
+      return node.keys.length > 0 ? "groupBy" : "agg";
+    case "sort":
+      return node.limit === undefined ? "sort" : "top-k";
+    case "groupHead":
+      return node.order.length > 0 ? "topK" : "head";
+    case "distinct":
+      return "unique";
+    case "filter":
+    case "join":
+    case "take":
+      return node.kind;
+    default:
+      return "select";
+  }
+}
+
+function costsOf(plan: Plan): Cost[] {
+  const nodes = nodesOf(plan).filter(({ inputs }) => inputs.length > 0);
+  const calls = [...partsOf(nodes.flatMap(termsOf))].flatMap((part) =>
+    part.kind === "call" ? costOf(declarationOf(part.name)) : part.kind === "over" ? { name: "over" } : [],
+  );
+  return [
+    ...new Map([...nodes.map((node) => ({ name: verbOf(node) })), ...calls].map((cost) => [cost.name, cost])).values(),
+  ];
+}
+
+export interface RunSettings {
+  /** The bytes that an operator may hold before it spills. By default a share of the host's memory, or of the GPU's. */
+  readonly budget?: number;
+  /** Its first element counts the rows that the sources have given. Another thread may read it. */
+  readonly progress?: Float64Array;
+}
+
+export class Context {
+  /** The build sides' keys, by the id of the key filters that use them. */
+  readonly keySets = new Map<number, KeySet>();
+  /** For each shared subplan that has been computed, a function that gives its rows again. */
+  readonly shared = new Map<number, () => Flow>();
+  /** What lasts until the run ends. */
+  readonly resources: Disposable[] = [];
+  /** Sources that are being closed. The run is over only when these have settled. */
+  readonly closing: Promise<unknown>[] = [];
+  readonly #steps = new Map<PlanNode, Step[]>();
+  readonly #calls: () => Cost[];
+  #capacity = HOST_CAPACITY;
+
+  constructor(
+    readonly plan: Plan,
+    private readonly start: (node: PlanNode, context: Context, demand: Demand) => Flow,
+    private readonly settings: RunSettings = {},
+  ) {
+    this.#calls = once(() => costsOf(plan));
+  }
+
+  get budget(): number {
+    return this.settings.budget ?? this.#capacity * BUDGET_SHARE;
+  }
+
+  /** The operations that launched kernels, in the order in which they first ran. */
+  get trace(): Step[] {
+    return [...this.#steps.values()].flat();
+  }
+
+  flowOf(node: PlanNode, demand: Demand): Flow {
+    return this.start(node, this, demand);
+  }
+
+  noteRows(rows: number): void {
+    if (this.settings.progress) this.settings.progress[0] += rows;
+  }
+
+  /** Where the work on a source's columns will run. From then on, operators hold no more than suits that device. */
+  routeFor(columns: readonly ChunkedData[], length: number): Route {
+    const chosen = route({ name: verbOf(this.plan.root), calls: this.#calls }, [...columns, rowsOnly(length)]);
+    this.#capacity = Math.min(this.#capacity, chosen.device.capacity);
+    return chosen;
+  }
+
+  /**
+   * Runs kernels for a node, on the batch's pending predicates and the vectors in `reads`. Each step goes to a GPU as soon
+   * as any part of the query would, so that the query's data does not move back and forth. What must outlast the step has
+   * to be kept in an arena.
+   */
+  step<T>(node: PlanNode, batch: Batch, reads: readonly Vector[], work: () => T): T {
+    const sources = new Map<Vector, ChunkedData | undefined>();
+    for (const vector of [...batch.pending, ...reads]) vector.addSources(sources);
+    const inputs = [rowsOnly(batch.length), ...[...sources.values()].filter((data) => data !== undefined)];
+    const cost = { name: verbOf(node), calls: this.#calls };
+    let result: T | undefined;
+    // The result is not the operation's, which would keep every buffer that it reaches from being freed.
+    const run = (): void => {
+      result = work();
+    };
+    try {
+      const [, steps] = traced(() => operation(cost, inputs, run));
+      this.#record(node, steps);
+      return result as T;
+    } catch (error) {
+      const numberOf = (row: number): number => Number(toValues(sliceArray(batch.origin.data(), row, 1))[0]);
+      throw renumbered(error, batch.length, (row) => operation(cost, inputs, () => numberOf(row)));
+    }
+  }
+
+  /** The batch without pending predicates. */
+  kept(node: PlanNode, batch: Batch): Batch {
+    return this.thinned(node, batch, 1);
+  }
+
+  thinned(node: PlanNode, batch: Batch, share: number): Batch {
+    return batch.pending.length === 0 ? batch : this.step(node, batch, [], () => batch.thinned(share));
+  }
+
+  /** Later batches add only the kernels that earlier ones did not launch. */
+  #record(node: PlanNode, steps: readonly Step[]): void {
+    for (const step of steps) {
+      if (step.kernels.length === 0) continue;
+      const own = this.#steps.get(node) ?? [];
+      const same = own.find(({ device }) => device === step.device);
+      if (same) same.kernels.push(...step.kernels.filter((kernel) => !same.kernels.includes(kernel)));
+      else this.#steps.set(node, [...own, step]);
+    }
+  }
+}
+
+/** Stands for a number of rows where an operation is routed. */
+const rowsOnly = (length: number): ChunkedData => ({ type: types.null, length, chunks: [] });

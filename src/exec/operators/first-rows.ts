@@ -1,0 +1,67 @@
+// The operators that keep the first rows of each group. Applied to their own results, they change nothing, so each batch
+// is cut down before it is kept.
+
+import type { DistinctNode, GroupHeadNode } from "../../plan/node.js";
+import { readBy } from "../../plan/walk.js";
+import { Selection } from "../../primitives/compact.js";
+import { gather } from "../../primitives/gather.js";
+import { group } from "../../primitives/hash/group.js";
+import { startsRun } from "../../primitives/rows/positions.js";
+import { column } from "../../primitives/rows/row-expr.js";
+import { sortInGroups } from "../../primitives/sort/sort-in-groups.js";
+import type { Batch } from "../batch.js";
+import type { Context } from "../context.js";
+import { ALL, type Flow } from "../flow.js";
+import { sortKeysOf } from "../order.js";
+import { Counting, Reader, Stored } from "../vector.js";
+import { keyExprOf, type Reduced, reduced } from "./grouping.js";
+
+function flowOf(
+  node: DistinctNode | GroupHeadNode,
+  context: Context,
+  pick: (batch: Batch, findsFirsts: boolean) => Reduced,
+): Flow {
+  const [input] = node.inputs;
+  const picked = (given: Batch, findsFirsts: boolean): Reduced => {
+    const batch = context.kept(node, given);
+    return context.step(node, batch, batch.vectorsOf(readBy(node)), () => pick(batch, findsFirsts));
+  };
+  const cut = (batch: Batch): Batch => picked(batch, false).batch;
+  const reduction = {
+    keys: node.keys,
+    columns: input.columns,
+    whole: cut,
+    partial: cut,
+    merge: cut,
+    finish: (batch: Batch) => picked(batch, true),
+  };
+  return reduced(context, node, context.flowOf(input, ALL), reduction);
+}
+
+export function distinct(node: DistinctNode, context: Context): Flow {
+  return flowOf(node, context, (batch) => {
+    const { length, arena } = batch;
+    const reader = new Reader();
+    const grouping = group(
+      batch.vectorsOf(node.keys).map((key) => keyExprOf(key, reader)),
+      { length },
+    );
+    if (grouping.count === length) return { batch, firstRows: new Counting(0, length, arena) };
+    const firstRows = Stored.of(grouping.firstRows, arena);
+    return { batch: batch.picked(firstRows), firstRows };
+  });
+}
+
+export function groupHead(node: GroupHeadNode, context: Context): Flow {
+  return flowOf(node, context, (batch, findsFirsts) => {
+    const { length, arena } = batch;
+    const reader = new Reader();
+    const keys = batch.vectorsOf(node.keys).map((key) => keyExprOf(key, reader));
+    const [rows, { ids }] = sortInGroups(keys, sortKeysOf(batch, node.order, reader), length);
+    const early = Selection.of({ length, predicates: [startsRun(ids, node.count)] });
+    const kept = batch.picked(Stored.of(early.apply(rows), arena));
+    if (!findsFirsts) return { batch: kept };
+    const firsts = gather(group(keys, { length }).firstRows, column(early.apply(ids)), early.count);
+    return { batch: kept, firstRows: Stored.of(firsts, arena) };
+  });
+}

@@ -1,0 +1,139 @@
+// A source that is read in batches.
+
+import { fromExactValues, fromValues } from "../../arrow/build.js";
+import { type ChunkedData, chunked, oneChunk, type TableData } from "../../arrow/data.js";
+import { type DataType, isInteger, sameType, types } from "../../arrow/type.js";
+import type { ScanHint, SourceBatches } from "../../io/source.js";
+import type { KeyFilter, ScanNode } from "../../plan/node.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
+import { Arena } from "../arena.js";
+import { Batch } from "../batch.js";
+import type { Context } from "../context.js";
+import { bytesOf } from "../detach.js";
+import { awaited, type Demand, type Flow, TURN, type Work } from "../flow.js";
+import { Derived, Gathered, Stored, type Vector } from "../vector.js";
+import { FIRST_BATCH_ROWS, fewestRowsFor } from "./table.js";
+
+/** A source that can choose gives batches of so many times the fewest rows that suit the device. */
+const BATCH_FACTOR = 8;
+/** About the memory that a row of one column takes while it is decoded and worked on. */
+const BYTES_PER_VALUE = 32;
+
+/** The bounds of each build side's keys, for the source to skip by. */
+function hintsOf({ columns, positions }: ScanNode, context: Context, keyFilters: readonly KeyFilter[]): ScanHint[] {
+  return keyFilters.flatMap(({ id, column: key }) => {
+    const bounds = context.keySets.get(id)?.bounds;
+    const { type } = key.field;
+    if (!bounds || !isInteger(type)) return [];
+    const ends = [
+      ["greater_equal", bounds.lowest],
+      ["less_equal", bounds.lowest + bounds.places - 1n],
+    ] as const;
+    return ends.flatMap(([test, value]) => {
+      const values = fromExactValues([value], type);
+      return values ? { column: positions[columns.indexOf(key)], test, values } : [];
+    });
+  });
+}
+
+/** A column that a source has left dictionary-encoded is read through its codes. */
+function vectorOf(data: ChunkedData, type: DataType, arena: Arena): Vector {
+  const [first] = data.chunks;
+  if (data.type.id !== "dictionary" || !sameType(data.type.value, type) || !first?.dictionary)
+    return new Stored(data, arena);
+  const codes = new Stored(oneChunk({ ...first, type: data.type.index, dictionary: undefined }), arena);
+  const rows = new Derived(
+    { type: types.uint32, size: 1, build: ([code]) => converted(code, types.uint32) },
+    [codes],
+    data.length,
+    arena,
+  );
+  return new Gathered(new Stored(oneChunk(first.dictionary), arena), rows, arena);
+}
+
+class Reading implements Disposable {
+  readonly #iterator: Iterator<TableData> | AsyncIterator<TableData>;
+  readonly #isAsync: boolean;
+
+  constructor(
+    batches: SourceBatches,
+    private readonly context: Context,
+  ) {
+    this.#isAsync = Symbol.asyncIterator in batches;
+    this.#iterator = Symbol.asyncIterator in batches ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
+  }
+
+  *next(): Work<TableData | undefined> {
+    yield TURN;
+    const step = this.#iterator.next();
+    const { done, value } = this.#isAsync
+      ? yield* awaited(step as Promise<IteratorResult<TableData>>)
+      : (step as IteratorResult<TableData>);
+    return done ? undefined : value;
+  }
+
+  [Symbol.dispose](): void {
+    this.context.closing.push(Promise.resolve(this.#iterator.return?.()));
+  }
+}
+
+export function* scan(
+  node: ScanNode,
+  context: Context,
+  { reads }: Demand,
+  keyFilters: readonly KeyFilter[] = [],
+): Flow {
+  const { source, columns, positions } = node;
+  const fewest = fewestRowsFor(context.routeFor([], source.rows ?? 0).device);
+  const readsAll = reads === "all" || reads === "whole";
+  const fitting = Math.ceil(context.budget / (BYTES_PER_VALUE * Math.max(columns.length, 1)));
+  const batchRows = Math.min(readsAll ? fewest * BATCH_FACTOR : FIRST_BATCH_ROWS, fitting);
+  using reading = new Reading(
+    source.read({ columns: positions, hints: [...node.hints, ...hintsOf(node, context, keyFilters)], batchRows }),
+    context,
+  );
+
+  const isPlain = (batch: TableData): boolean =>
+    batch.columns.every(({ type }, i) => sameType(type, columns[i].field.type));
+  let start = 0;
+  for (let isOver = false; !isOver; ) {
+    using arena = new Arena();
+    // Small batches are listed together, as chunks, since each batch costs some launches whatever its size.
+    const parts: TableData[] = [];
+    let [rows, bytes] = [0, 0];
+    const vectorsOf = (data: readonly ChunkedData[], length: number): Batch =>
+      Batch.of(
+        columns.map((column, i) => [column, vectorOf(data[i], column.field.type, arena)]),
+        length,
+        arena,
+        start,
+      );
+    let alone: TableData | undefined;
+    while (
+      !alone &&
+      (rows === 0 || (readsAll && rows < Math.min(fewest, batchRows) / 2 && bytes < context.budget / 8))
+    ) {
+      const part = yield* reading.next();
+      isOver = !part;
+      if (!part) break;
+      arena.keep(part.columns);
+      context.noteRows(part.length);
+      if (!isPlain(part)) alone = part;
+      else if (part.length > 0) parts.push(part);
+      rows += alone ? 0 : part.length;
+      bytes += part.columns.reduce((sum, column) => sum + bytesOf(column), 0);
+    }
+    if (rows > 0 || (isOver && start === 0)) {
+      const merged = ({ field: { type } }: (typeof columns)[number], i: number): ChunkedData =>
+        parts.length === 1
+          ? parts[0].columns[i]
+          : chunked(type, rows > 0 ? parts.flatMap((part) => part.columns[i].chunks) : [fromValues([], type)]);
+      yield vectorsOf(columns.map(merged), rows);
+      start += rows;
+    }
+    if (alone) {
+      yield vectorsOf(alone.columns, alone.length);
+      start += alone.length;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+// A table in memory as a source. Its batches are slices of its chunks, so nothing is copied that no kernel reads.
+
+import { type ChunkedData, chunked, oneChunk, sliceArray, sliceChunked } from "../../arrow/data.js";
+import type { Device } from "../../device/device.js";
+import type { TableNode } from "../../plan/node.js";
+import { readyIfKnown } from "../../primitives/columns/ready.js";
+import { ROWS_PER_TASK } from "../../primitives/grid.js";
+import { isOnHost } from "../../primitives/routing/router.js";
+import { Arena } from "../arena.js";
+import { Batch } from "../batch.js";
+import type { Context } from "../context.js";
+import { bytesOf } from "../detach.js";
+import { type Demand, type Flow, TURN } from "../flow.js";
+import { Stored } from "../vector.js";
+
+/** Columns that would fill more of a GPU than this pass through it in batches, and do not stay resident. */
+const MOST_OF_GPU = 1 / 3;
+/** Where a query may stop early, its batches start at this size and then grow. */
+export const FIRST_BATCH_ROWS = 2 ** 16;
+/** How much of an operator's budget each row of a batch counts for, in bytes. The rows themselves are there already. */
+const SCRATCH_BYTES = 8;
+
+/** Enough rows to keep every worker of the device busy for longer than a launch takes. */
+export const fewestRowsFor = (device: Device): number =>
+  device.form === "gpu" ? 2 ** 22 : device.workers * ROWS_PER_TASK;
+
+/** The rows at which some column's chunk ends, ascending. */
+function chunkEnds(data: readonly ChunkedData[], length: number): number[] {
+  const ends = new Set([length]);
+  for (const { chunks } of data) {
+    let end = 0;
+    for (const chunk of chunks) {
+      end += chunk.length;
+      ends.add(end);
+    }
+  }
+  return [...ends].filter((end) => end > 0 || length === 0).sort((a, b) => a - b);
+}
+
+/** Where the batches end. Each has at most `most` rows, and ends with a chunk unless that would leave it short of `fewest`. */
+function* batchEnds(ends: readonly number[], fewest: number, most: number, first = most): Generator<number> {
+  let [start, size] = [0, Math.min(first, most)];
+  for (const [i, end] of ends.entries()) {
+    for (; end - start > size; size = Math.min(size * 4, most)) {
+      start += size;
+      yield start;
+    }
+    // A short chunk is merged with the next only if that is short too, since merging copies both.
+    if (i < ends.length - 1 && end - start < fewest && ends[i + 1] - end < fewest) continue;
+    start = end;
+    yield end;
+  }
+}
+
+/** A slice as two chunks. Concatenating them uploads just their rows, where reading the slice would upload its whole buffers. */
+function inHalves(data: ChunkedData): ChunkedData {
+  if (data.chunks.length !== 1 || data.length < 2) return data;
+  const [[chunk], half] = [data.chunks, Math.floor(data.length / 2)];
+  return chunked(data.type, [sliceArray(chunk, 0, half), sliceArray(chunk, half, data.length - half)]);
+}
+
+export function* table(node: TableNode, context: Context, { reads }: Demand): Flow {
+  const { length, columns } = node;
+  const { device } = context.routeFor(node.data, length);
+  const onGpu = device.form === "gpu";
+  const bytesIn = (data: readonly ChunkedData[]): number => data.reduce((sum, column) => sum + bytesOf(column), 0);
+  const passesThrough =
+    onGpu && !device.unified && node.data.every(isOnHost) && bytesIn(node.data) > device.capacity * MOST_OF_GPU;
+  // A copy that a column's own functions have concatenated is read in place of its chunks.
+  const data = node.data.map((column) =>
+    onGpu || reads === "each" || column.chunks.length === 1 ? column : oneOrOwn(column),
+  );
+
+  const most = Math.ceil(context.budget / (passesThrough ? 4 * SCRATCH_BYTES + bytesIn(data) / length : SCRATCH_BYTES));
+  let ends: Iterable<number>;
+  if (reads === "each") ends = chunkEnds(data, length);
+  else if (onGpu && !passesThrough) ends = [length];
+  else if (
+    reads === "whole" &&
+    !passesThrough &&
+    bytesIn(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.budget
+  )
+    ends = [length];
+  else
+    ends = batchEnds(
+      chunkEnds(data, length),
+      Math.min(fewestRowsFor(device), most),
+      most,
+      reads === "first" ? FIRST_BATCH_ROWS : most,
+    );
+
+  let start = 0;
+  for (const end of ends) {
+    yield TURN;
+    using arena = new Arena();
+    const rows = end - start;
+    const vectorOf = (whole: ChunkedData): Stored => {
+      const own = sliceChunked(whole, start, rows);
+      return new Stored(passesThrough ? inHalves(own) : own, arena, own === whole && !passesThrough);
+    };
+    yield Batch.of(
+      columns.map((column, i) => [column, vectorOf(data[i])]),
+      rows,
+      arena,
+      start,
+    );
+    context.noteRows(rows);
+    start = end;
+  }
+}
+
+function oneOrOwn(column: ChunkedData): ChunkedData {
+  const whole = readyIfKnown(column);
+  return whole && whole.type === column.type && isOnHost(oneChunk(whole)) ? oneChunk(whole) : column;
+}

@@ -1,0 +1,195 @@
+import { batchField, tableOfBatches } from "../arrow/batches.js";
+import { typeName } from "../arrow/type.js";
+import { declarationOf } from "../functions/index.js";
+import { readOptions } from "../functions/options.js";
+import type { WriteOptions } from "../io/options.js";
+import { writeBatches } from "../io/write.js";
+import type { PlanNode } from "../plan/node.js";
+import { callTerm } from "../plan/term.js";
+import { aggregated } from "../plan/verbs/aggregate.js";
+import { computed, projected } from "../plan/verbs/select.js";
+import { decoded, placeholder } from "../primitives/rows/row-expr.js";
+import { batchesOf, type CollectOptions, computeInTurns, dataOf } from "./compute.js";
+import { Frame, joinFrames, OF_QUERY, QUERY } from "./frame.js";
+import { AGGREGATED, Groups } from "./group-by.js";
+import type { JoinOptions, Names } from "./join-options.js";
+import { checkedCount } from "./ordering.js";
+import { namedTerms, type Outputs } from "./outputs.js";
+import { Query } from "./query.js";
+import { type Table, wrapTable } from "./table.js";
+
+/** Whoever takes a batch disposes of it. */
+export type Batches = AsyncGenerator<Table, void, undefined>;
+
+/** Hands out a stream's batches, one call at a time. */
+export class BatchReader {
+  readonly #batches: Batches;
+  readonly #query: Query;
+
+  constructor(stream: Stream) {
+    this.#batches = stream[Symbol.asyncIterator]();
+    this.#query = stream[QUERY];
+  }
+
+  /** A table with the stream's columns and no rows. */
+  empty(): Table {
+    return wrapTable(tableOfBatches(batchField(this.#query), []));
+  }
+
+  /** Null after the last. */
+  async next(): Promise<Table | null> {
+    return (await this.#batches.next()).value ?? null;
+  }
+
+  async close(): Promise<void> {
+    await this.#batches.return();
+  }
+}
+
+/**
+ * A table that arrives in batches. It has the verbs of a Table, which check names and types at once. Nothing is read until
+ * it is collected, written or iterated, and then only the columns and rows that the query needs.
+ */
+export class Stream extends Frame<Stream> implements AsyncIterable<Table> {
+  readonly #query: () => Query;
+
+  /** Only the engine calls this. Make a stream with `scan` or `stream`. */
+  constructor(query: Query | (() => Query)) {
+    super();
+    // A stream has no `dispose`, so what it holds is left to the collector.
+    if (query instanceof Query) query.retain();
+    this.#query = query instanceof Query ? () => query : query;
+  }
+
+  get [QUERY](): Query {
+    return this.#query();
+  }
+
+  [OF_QUERY](query: Query): Stream {
+    return new Stream(query);
+  }
+
+  /** Keeps it from being taken for an object of names or options. */
+  get [Symbol.toStringTag](): string {
+    return "Stream";
+  }
+
+  groupBy(...keys: Outputs[]): StreamGroups {
+    return new StreamGroups(this, keys);
+  }
+
+  /** A hash join with a Table or another Stream. Its columns and its order are those of a Table's join. */
+  join(other: Table | Stream, on: Names | JoinOptions): Stream {
+    return joinFrames(this, other, on) as Stream;
+  }
+
+  /** One row of aggregates. Await it for the Table, or go on with more verbs. */
+  agg(...outputs: Outputs[]): AggregatedStream {
+    const query = this[QUERY];
+    return new AggregatedStream(() => [aggregated(query.node, [], namedTerms("agg", outputs)), query]);
+  }
+
+  /** The first rows. Reading stops once it has them. */
+  head(rows = 10): Stream {
+    return this.slice(0, checkedCount("head", rows));
+  }
+
+  /** Reads the stream into one table. */
+  async collect(options: CollectOptions = {}): Promise<Table> {
+    options.signal?.throwIfAborted();
+    const query = this[QUERY];
+    let result: Table | undefined;
+    await computeInTurns(
+      query,
+      (rows) => {
+        result = wrapTable(dataOf(rows, query.node.columns, query), true, rows.trace);
+      },
+      options,
+    );
+    return result as Table;
+  }
+
+  /** Reads the stream, and gives the count, nulls, mean, standard deviation, minimum, quartiles and maximum of each column. */
+  async describe(): Promise<Table> {
+    using all = await this.collect();
+    return all.describe();
+  }
+
+  /** Writes the stream to a file, batch by batch. */
+  async write(path: string | URL, options?: WriteOptions): Promise<void> {
+    await writeBatches(path, options, this[QUERY], batchesOf(this[QUERY]));
+  }
+
+  /** Starts a reading. `for await (const batch of stream)` does the same. */
+  reader(): BatchReader {
+    return new BatchReader(this);
+  }
+
+  /** The batches that have rows. Dispose of each to free it at once. */
+  async *[Symbol.asyncIterator](): Batches {
+    for await (const batch of batchesOf(this[QUERY])) yield wrapTable(batch);
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Stream of ${typeName({ id: "struct", fields: this.schema }).slice("struct<".length, -1)}`;
+  }
+}
+
+/** A stream's aggregates come without dictionary or run-end encoding. */
+function withValues(node: PlanNode): PlanNode {
+  const outputs = node.columns.map((column) => {
+    const { type } = decoded(placeholder(column.field.type));
+    if (type === column.field.type) return column;
+    return computed(
+      column.field.name,
+      callTerm("cast", [column], readOptions("cast", declarationOf("cast").options, { targetType: type })),
+    );
+  });
+  return projected(node, outputs);
+}
+
+/** The result of a stream's `agg`. It is a Stream, and also a promise of its Table, which starts reading when it is awaited. */
+export class AggregatedStream extends Stream implements Promise<Table> {
+  #result?: Promise<Table>;
+
+  /** A fault in the arguments rejects the promise, or is thrown by the next verb. */
+  constructor(build: () => readonly [PlanNode, Query]) {
+    let query: Query | (() => Query);
+    try {
+      const [node, input] = build();
+      query = new Query(withValues(node), [input]);
+    } catch (error) {
+      query = () => {
+        throw error;
+      };
+    }
+    super(query);
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited.
+  then<Fulfilled = Table, Rejected = never>(
+    onFulfilled?: ((table: Table) => Fulfilled | PromiseLike<Fulfilled>) | null,
+    onRejected?: ((reason: unknown) => Rejected | PromiseLike<Rejected>) | null,
+  ): Promise<Fulfilled | Rejected> {
+    this.#result ??= this.collect();
+    return this.#result.then(onFulfilled, onRejected);
+  }
+
+  catch<Rejected = never>(
+    onRejected?: ((reason: unknown) => Rejected | PromiseLike<Rejected>) | null,
+  ): Promise<Table | Rejected> {
+    return this.then(undefined, onRejected);
+  }
+
+  finally(onFinally?: (() => void) | null): Promise<Table> {
+    return this.then().finally(onFinally);
+  }
+}
+
+/** A stream's rows in groups, which come in order of first appearance. */
+export class StreamGroups extends Groups<Stream> {
+  /** A row for each group. Await it for the Table, or go on with more verbs. Dictionary keys come out as their values. */
+  agg(...outputs: Outputs[]): AggregatedStream {
+    return new AggregatedStream(() => this[AGGREGATED](outputs));
+  }
+}

@@ -1,0 +1,204 @@
+// A Parquet file as a source. The engine's kernels decode what they can, and pyarrow reads any other column beside them.
+
+import { setImmediate } from "node:timers/promises";
+import { type ChunkedData, sliceChunked, type TableData } from "../arrow/data.js";
+import { buffersIn } from "../device/buffer.js";
+import { watchInterrupts } from "../device/interrupt.js";
+import { BroadheadError } from "../errors.js";
+import type { ParquetFile } from "./parquet/index.js";
+import type { Progress } from "./progress.js";
+import type { ScanRequest, Source } from "./source.js";
+
+/** A whole file is read about so many stored bytes at a time, with a turn of the event loop between. */
+const BYTES_AT_ONCE = 2 ** 25;
+/** Decoding a larger row group for a sample would cost more than planning can save. */
+const MOST_SAMPLED_ROWS = 2 ** 20;
+
+export interface ParquetReading {
+  readonly file: ParquetFile;
+  /** The positions in the file of the columns that the user asked for, in order. */
+  readonly columns: readonly number[];
+  /** Reads the columns of these names through pyarrow. */
+  others(names: readonly string[]): AsyncIterable<TableData>;
+  /** Starts a report of progress. Undefined ends it. */
+  reporter(): (progress?: Omit<Progress, "totalBytes">) => unknown;
+}
+
+export function columnsNamed({ fields, path }: ParquetFile, names: readonly string[] | undefined): number[] {
+  const known = fields.map(({ name }) => name);
+  const positionOf = (name: string): number => {
+    if (known.includes(name)) return known.indexOf(name);
+    const first = known.slice(0, 30).map((each) => `'${each}'`);
+    throw new BroadheadError(
+      "key",
+      `Cannot read ${path} as Parquet: it has no column '${name}'. Its columns are ${first.join(", ")}.`,
+    );
+  };
+  return names?.map(positionOf) ?? [...fields.keys()];
+}
+
+const storedBytes = (file: ParquetFile, groups: readonly number[], columns: readonly number[]): number =>
+  groups.reduce(
+    (bytes, group) => columns.reduce((sum, column) => sum + file.rowGroups[group].storedBytes[column], bytes),
+    0,
+  );
+
+/** The items in runs, each of which ends once its sizes add up to `enough`. */
+function runsOf<T>(items: readonly T[], sizeOf: (item: T) => number, enough: number): T[][] {
+  const runs: T[][] = [];
+  let size = Number.POSITIVE_INFINITY;
+  for (const item of items) {
+    if (size >= enough) [runs[runs.length], size] = [[], 0];
+    runs[runs.length - 1].push(item);
+    size += sizeOf(item);
+  }
+  return runs;
+}
+
+/** Retains the buffers of what it is given, until it is disposed of. */
+class Held implements Disposable {
+  readonly #releases: (() => void)[] = [];
+
+  add<T>(value: T): T {
+    for (const buffer of buffersIn(value)) {
+      buffer.retain();
+      this.#releases.push(() => buffer.release());
+    }
+    return value;
+  }
+
+  [Symbol.dispose](): void {
+    for (const release of this.#releases.splice(0)) release();
+  }
+}
+
+/** All the rows as one batch, in which each decoded column is one chunk if its type allows that. */
+export async function* readParquet({ file, columns, others, reporter }: ParquetReading): AsyncGenerator<TableData> {
+  const groups = file.rowGroupsFor([]);
+  const wanted = [...new Set(columns)];
+  const decoded = new Map<number, ChunkedData>();
+  const [report, checkInterrupts] = [reporter(), watchInterrupts()];
+  using held = new Held();
+  try {
+    let bytes = 0;
+    for (const some of runsOf(
+      wanted.filter((column) => file.canDecode(column)),
+      (column) => storedBytes(file, groups, [column]),
+      BYTES_AT_ONCE,
+    )) {
+      await setImmediate();
+      checkInterrupts();
+      for (const [i, data] of held.add(file.read(groups, some).columns).entries()) decoded.set(some[i], data);
+      bytes += storedBytes(file, groups, some);
+      await report({ rows: 0, bytes });
+    }
+    const rest = wanted.filter((column) => !decoded.has(column));
+    for await (const batch of rest.length > 0 ? others(rest.map((column) => file.fields[column].name)) : []) {
+      for (const [i, { type, length, chunks }] of held.add(batch.columns).entries()) {
+        const before = decoded.get(rest[i]);
+        decoded.set(
+          rest[i],
+          before?.length
+            ? { type, length: before.length + length, chunks: [...before.chunks, ...chunks] }
+            : batch.columns[i],
+        );
+      }
+    }
+    await report({ rows: file.rows, bytes: Number.POSITIVE_INFINITY });
+  } finally {
+    report();
+  }
+  const data = columns.map((column) => decoded.get(column) as ChunkedData);
+  const fields = columns.map((column, i) => ({ ...file.fields[column], type: data[i].type }));
+  yield { fields, columns: data, length: file.rows, metadata: file.metadata };
+}
+
+async function* decodedBatches(
+  { file, reporter }: ParquetReading,
+  { columns, hints, batchRows }: ScanRequest,
+  keepDictionaries: boolean,
+): AsyncGenerator<TableData> {
+  const report = reporter();
+  const all = [...file.fields.keys()];
+  let rows = 0;
+  try {
+    for (const groups of runsOf(file.rowGroupsFor(hints), (group) => file.rowGroups[group].rows, batchRows)) {
+      using held = new Held();
+      const batch = held.add(file.read(groups, columns, { keepDictionaries, hints }));
+      yield batch;
+      rows += batch.length;
+      const passed = Array.from({ length: groups[groups.length - 1] + 1 }, (_, group) => group);
+      await report({ rows, bytes: storedBytes(file, passed, all) });
+    }
+    await report({ rows, bytes: Number.POSITIVE_INFINITY });
+  } finally {
+    report();
+  }
+}
+
+/** The batches of two readings of the same rows, cut to the same lengths. */
+async function* inStep(
+  one: AsyncIterable<TableData>,
+  other: AsyncGenerator<TableData>,
+): AsyncGenerator<readonly [length: number, ...TableData["columns"][]]> {
+  let [current, taken]: [TableData | undefined, number] = [undefined, 0];
+  try {
+    for await (const batch of one) {
+      for (let start = 0; start < batch.length; ) {
+        if (!current || taken === current.length) [current, taken] = [(await other.next()).value, 0];
+        if (!current) throw new BroadheadError("io", "The columns of a Parquet file have different numbers of rows.");
+        const length = Math.min(batch.length - start, current.length - taken);
+        yield [
+          length,
+          batch.columns.map((data) => sliceChunked(data, start, length)),
+          current.columns.map((data) => sliceChunked(data, taken, length)),
+        ];
+        [start, taken] = [start + length, taken + length];
+      }
+    }
+  } finally {
+    await other.return(undefined);
+  }
+}
+
+async function* scanned(reading: ParquetReading, request: ScanRequest): AsyncGenerator<TableData> {
+  const { file } = reading;
+  const columns = request.columns.map((place) => reading.columns[place]);
+  const own = columns.filter((column) => file.canDecode(column));
+  if (own.length === columns.length) {
+    const hints = request.hints.map((hint) => ({ ...hint, column: reading.columns[hint.column] }));
+    return yield* decodedBatches(reading, { ...request, columns, hints }, true);
+  }
+  // pyarrow reads every row, so the kernels must skip none.
+  const rest = columns.filter((column) => !own.includes(column));
+  const ours = decodedBatches(reading, { ...request, columns: own, hints: [] }, false);
+  for await (const [length, theirs, decoded] of inStep(
+    reading.others(rest.map((column) => file.fields[column].name)),
+    ours,
+  )) {
+    const data = columns.map((column) => theirs[rest.indexOf(column)] ?? decoded[own.indexOf(column)]);
+    yield { fields: columns.map((column) => file.fields[column]), columns: data, length };
+  }
+}
+
+export function parquetSource(reading: ParquetReading): Omit<Source, "name"> {
+  const { file, columns } = reading;
+  return {
+    fields: columns.map((column) => file.fields[column]),
+    metadata: file.metadata,
+    rows: file.rows,
+    sharesBuffers: !columns.every((column) => file.canDecode(column)),
+    read: (request) => scanned(reading, request),
+    sample(place) {
+      const groups = file.rowGroupsFor([]);
+      const middle = groups[groups.length >> 1];
+      const isCheap = file.rowGroups[middle]?.rows <= MOST_SAMPLED_ROWS && file.canDecode(columns[place]);
+      return isCheap ? file.read([middle], [columns[place]]).columns[0] : undefined;
+    },
+    span(place) {
+      const { min, max } = file.range(columns[place]) ?? {};
+      const isWhole = (bound: unknown): boolean => typeof bound === "bigint" || Number.isInteger(bound);
+      return isWhole(min) && isWhole(max) ? Number(max) - Number(min) + 1 : undefined;
+    },
+  };
+}

@@ -1,0 +1,178 @@
+// The nodes of a plan. Each is plain data: what it does, its inputs, and the columns that it gives.
+
+import type { ChunkedData } from "../arrow/data.js";
+import type { DataType } from "../arrow/type.js";
+import type { ScanHint, Source } from "../io/source.js";
+import type { Call, Direction, PlanColumn, Term } from "./term.js";
+
+interface Base {
+  readonly inputs: readonly PlanNode[];
+  /** Its schema: some of the columns that it makes, and of those that it passes on from its inputs. */
+  readonly columns: readonly PlanColumn[];
+}
+
+interface Reordering extends Base {
+  /** False when its rows may come in any order, because the user has waived it or because it cannot show. */
+  readonly ordered: boolean;
+}
+
+export interface Computed<T extends Term = Term> {
+  readonly column: PlanColumn;
+  readonly term: T;
+}
+
+export interface OrderKey extends Direction {
+  readonly column: PlanColumn;
+}
+
+/** Rows in memory. */
+export interface TableNode extends Base {
+  readonly kind: "table";
+  /** One for each column. */
+  readonly data: readonly ChunkedData[];
+  readonly length: number;
+}
+
+/** Rows that are read in batches. */
+export interface ScanNode extends Base {
+  readonly kind: "scan";
+  readonly source: Source;
+  /** Where each column is among the source's fields. */
+  readonly positions: readonly number[];
+  readonly hints: readonly ScanHint[];
+}
+
+/** Drops rows whose key is not among those of a join's build side. The executor may also ignore it. */
+export interface KeyFilter {
+  /** The same as in the join's key. */
+  readonly id: number;
+  readonly column: PlanColumn;
+  /** About how many distinct values the column has, to tell whether the filter would drop enough. */
+  readonly distinct: number;
+}
+
+export interface FilterNode extends Base {
+  readonly kind: "filter";
+  /** One that can fail sees only the rows that those before it keep. */
+  readonly predicates: readonly Term[];
+  readonly keyFilters: readonly KeyFilter[];
+}
+
+/** Computes columns. Those of a `project` go row by row, and those of a `window` need all rows at once. */
+export interface ComputeNode extends Base {
+  readonly kind: "project" | "window";
+  readonly computed: readonly Computed[];
+}
+
+/** A row for each combination of the keys, in order of first appearance, or without keys one row. */
+export interface AggregateNode extends Reordering {
+  readonly kind: "aggregate";
+  readonly keys: readonly PlanColumn[];
+  readonly aggregates: readonly Computed<Call>[];
+}
+
+export const JOIN_KINDS = ["inner", "left", "right", "full", "semi", "anti"] as const;
+export type JoinKind = (typeof JOIN_KINDS)[number];
+
+export interface JoinKey {
+  readonly left: PlanColumn;
+  readonly right: PlanColumn;
+  /** The type in which the two are compared. */
+  readonly type: DataType;
+  /** In a right or full join, the column that takes the key from whichever side has the row. */
+  readonly merged?: PlanColumn;
+  /** The id of the key filters that use this key's values on the build side. */
+  readonly filter?: number;
+}
+
+/** Without keys, every row matches every row. */
+export interface JoinNode extends Reordering {
+  readonly kind: "join";
+  readonly how: JoinKind;
+  readonly keys: readonly JoinKey[];
+  /** Further conditions that a pair of rows must meet to match. */
+  readonly where: readonly Term[];
+  /** Pairs come in the order of the other side's rows. A right or full join always builds on the right. */
+  readonly build: "left" | "right";
+  /** The optimiser's estimate, which sizes the table. */
+  readonly probeRows?: number;
+}
+
+/** A stable sort. */
+export interface SortNode extends Reordering {
+  readonly kind: "sort";
+  readonly keys: readonly OrderKey[];
+  /** Set when only so many of the first rows are wanted. */
+  readonly limit?: number;
+}
+
+export interface SliceNode extends Base {
+  readonly kind: "slice";
+  /** A negative start counts from the end. */
+  readonly start: number;
+  readonly length?: number;
+}
+
+export interface TakeNode extends Base {
+  readonly kind: "take";
+  readonly indices: ChunkedData;
+}
+
+/** The first row with each combination of the keys. */
+export interface DistinctNode extends Reordering {
+  readonly kind: "distinct";
+  readonly keys: readonly PlanColumn[];
+}
+
+/** The first `count` rows of each group in the given order, group after group. */
+export interface GroupHeadNode extends Reordering {
+  readonly kind: "groupHead";
+  readonly keys: readonly PlanColumn[];
+  readonly order: readonly OrderKey[];
+  readonly count: number;
+}
+
+export interface ConcatNode extends Base {
+  readonly kind: "concat";
+  /** For each input, its column for each of this node's. */
+  readonly sources: readonly (readonly PlanColumn[])[];
+}
+
+/** Adds a uint64 that rises from row to row, so that their order can be restored later. It may skip numbers. */
+export interface NumberNode extends Base {
+  readonly kind: "number";
+  readonly column: PlanColumn;
+}
+
+/** The rows of a subplan that is computed once for several uses. */
+export interface ReuseNode extends Base {
+  readonly kind: "reuse";
+  /** Its place among the plan's shared subplans. */
+  readonly shared: number;
+  /** The subplan's column for each of this node's. */
+  readonly sources: readonly PlanColumn[];
+}
+
+export type PlanNode =
+  | TableNode
+  | ScanNode
+  | FilterNode
+  | ComputeNode
+  | AggregateNode
+  | JoinNode
+  | SortNode
+  | SliceNode
+  | TakeNode
+  | DistinctNode
+  | GroupHeadNode
+  | ConcatNode
+  | NumberNode
+  | ReuseNode;
+
+export interface Plan {
+  readonly root: PlanNode;
+  /** The root's columns that make the result, in order. */
+  readonly outputs: readonly PlanColumn[];
+  /** The subplans that `reuse` nodes name. Each may reuse earlier ones. */
+  readonly shared: readonly PlanNode[];
+}

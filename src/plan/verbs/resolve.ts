@@ -1,0 +1,68 @@
+// Turns the terms that a user wrote into those of a plan: names become columns, and plain values get their types.
+
+import type { Field } from "../../arrow/type.js";
+import { BroadheadError, suggest } from "../../errors.js";
+import { literalScalar } from "../../functions/dispatch.js";
+import { type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
+import { typeOf } from "../traits.js";
+
+export type Named = readonly [name: string, term: Term];
+
+/** The place of each name, or -1 for one that several columns have. */
+const places = new WeakMap<object, Map<string, number>>();
+
+export function indexOfColumn(columns: readonly (Field | PlanColumn)[], name: string): number {
+  let known = places.get(columns);
+  if (!known) {
+    known = new Map();
+    for (const [index, column] of columns.entries()) {
+      const own = "field" in column ? column.field.name : column.name;
+      known.set(own, known.has(own) ? -1 : index);
+    }
+    places.set(columns, known);
+  }
+  const index = known.get(name);
+  if (index === undefined) {
+    throw new BroadheadError(
+      "key",
+      `There is no column ${JSON.stringify(name)}. ${suggest(String(name), known.keys())}`,
+    );
+  }
+  if (index < 0)
+    throw new BroadheadError("key", `Several columns are named ${JSON.stringify(name)}. Pick one by its position.`);
+  return index;
+}
+
+export const columnNamed = (columns: readonly PlanColumn[], name: string): PlanColumn =>
+  columns[indexOfColumn(columns, name)];
+
+/**
+ * Makes a function that resolves terms over these columns, and checks their types. A plain value's type is settled here,
+ * so no later rewrite can change it by moving the value beside another column.
+ */
+export function resolver(columns: readonly PlanColumn[]): (term: Term) => Term {
+  const resolve = rewriter((term): Term | undefined => {
+    if (term.kind === "name") return columnNamed(columns, term.name);
+    if (term.kind === "literal") return { ...term, type: literalScalar(term.value, []).type };
+    if (term.kind !== "call") return undefined;
+    const others = term.args.filter((arg) => arg.kind !== "literal").map((arg) => typeOf(resolve(arg)));
+    const args = term.args.map((arg) =>
+      arg.kind === "literal" ? { ...arg, type: literalScalar(arg.value, others).type } : resolve(arg),
+    );
+    return withArguments(term, args);
+  });
+  return (term) => {
+    const resolved = resolve(term);
+    typeOf(resolved);
+    return resolved;
+  };
+}
+
+export function checkDistinct(verb: string, names: readonly string[]): void {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(name))
+      throw new BroadheadError("invalid", `${verb} would make two columns named ${JSON.stringify(name)}. Rename one.`);
+    seen.add(name);
+  }
+}
