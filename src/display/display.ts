@@ -13,6 +13,9 @@ const ALL_ROWS = 20;
 const SAMPLE_ROWS = 10;
 /** The most rows that `head` shows. */
 const MOST_ASKED_ROWS = 1000;
+/** A wide table shows fewer of the rows that were asked for, because a browser is slow to lay out more cells. */
+const MOST_ASKED_CELLS = 50_000;
+const MOST_COLUMNS = 1000;
 const GAP = "…";
 
 type Layout = Required<TableDisplayOptions>;
@@ -133,9 +136,9 @@ function asHtml(shape: string, columns: readonly ShownColumn[]): string {
     return `<tr>${cells.join("")}</tr>`;
   });
   return [
-    '<div class="broadhead-table" style="overflow-x:auto">',
+    '<div class="broadhead-table"><div style="overflow-x:auto">',
     '<table style="margin:0;table-layout:auto;font-variant-numeric:tabular-nums">',
-    `<thead><tr>${head.join("")}</tr></thead><tbody>${rows.join("\n")}</tbody></table>`,
+    `<thead><tr>${head.join("")}</tr></thead><tbody>${rows.join("\n")}</tbody></table></div>`,
     `<small>${faint(shape)}</small></div>`,
   ].join("");
 }
@@ -147,15 +150,16 @@ function render(shape: string, columns: readonly ShownColumn[]): Rendering {
   return { "text/html": asHtml(shape, columns), "text/plain": asText(shape, columns) };
 }
 
-function layoutOf(length: number, asked = 0): Layout {
-  const { rows, columns = 30, textLength = 60, decimals = 6 } = tableDisplayOptions();
+function layoutOf(length: number, width = 1, asked = 0): Layout {
+  const { rows, columns = MOST_COLUMNS, textLength = 60, decimals = 6 } = tableDisplayOptions();
   const usual = rows ?? (length <= ALL_ROWS ? ALL_ROWS : SAMPLE_ROWS);
-  return { rows: Math.max(usual, Math.min(asked, MOST_ASKED_ROWS)), columns, textLength, decimals };
+  const most = Math.min(MOST_ASKED_ROWS, Math.floor(MOST_ASKED_CELLS / Math.min(width, columns)));
+  return { rows: Math.max(usual, Math.min(asked, most)), columns, textLength, decimals };
 }
 
 /** `rows` is how many rows the user asked for, as with `head`. They are all shown, up to a limit. */
 export function displayTable({ fields, columns, length }: TableData, { rows }: { rows?: number } = {}): Rendering {
-  const layout = layoutOf(length, rows);
+  const layout = layoutOf(length, fields.length, rows);
   const read = (start: number, count: number): ShownColumn[] =>
     fields.slice(start, start + count).map(({ name }, i) => shownColumn(name, columns[start + i], layout));
   const gap = { name: GAP, type: "", numeric: false, cells: Array(Math.min(length, layout.rows + 1)).fill(GAP) };

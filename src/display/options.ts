@@ -5,7 +5,7 @@ import { BroadheadError, suggest } from "../errors.js";
 export interface TableDisplayOptions {
   /** The most rows shown, half from each end. By default a table of up to 20 rows is whole, and a longer one shows 10. */
   readonly rows?: number;
-  /** The most columns shown, half from each end. Default: 30. */
+  /** The most columns shown, half from each end. Default: 1,000. */
   readonly columns?: number;
   /** Text is cut at this many characters. Default: 60. */
   readonly textLength?: number;

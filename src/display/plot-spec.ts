@@ -1,55 +1,76 @@
-// Plots as Vega-Lite specifications.
-//
-// Vega-Lite reads a field's name as a path, and pastes a field's title into expressions. So fields and their titles
-// are fixed words, and a column's name appears only as the title of an axis, which stays plain text.
+// A plot, which like a table is computed when it is read.
 
-import type { Scale } from "./plot-scale.js";
+import { BroadheadError } from "../errors.js";
+import type { Table } from "../frame/table.js";
+import { type Frame, isStream, Queries, type Querying, release } from "./charts/queries.js";
+import type { Chart, Json } from "./charts/vega-lite.js";
 
-type Json = Record<string, unknown>;
-
-export interface PlotOptions {
-  readonly title?: string;
-  /** In pixels. */
-  readonly width?: number;
-  readonly height?: number;
-}
-
-const COLOUR = "#3178c6";
+type Draw = (queries: Queries) => Querying<Chart>;
 
 /** A chart that JupyterLab and VS Code draw as it is. */
 export class Plot {
-  /** The Vega-Lite specification, with its data. */
-  readonly spec: Json;
-  readonly #summary: string;
+  #chart?: Chart;
+  /** How many computations are reading the frame. The last one to finish releases it. */
+  #readers = 0;
+  readonly #frame: Frame;
+  readonly #draw: Draw;
 
-  /** `note` says what was left out or merged. */
-  constructor(summary: string, values: Json[], marks: Json, options: PlotOptions, note?: string) {
-    const { title, width = 560, height = 240 } = options;
-    const heading = title ? { text: String(title), subtitle: note } : note && { text: note, fontWeight: "normal" };
-    this.#summary = summary;
-    this.spec = {
-      $schema: "https://vega.github.io/schema/vega-lite/v5.json",
-      ...(heading && { title: { ...heading, anchor: "start" } }),
-      width,
-      height,
-      data: { values },
-      ...marks,
-      config: { mark: { color: COLOUR, tooltip: true }, view: { stroke: null }, axis: { gridOpacity: 0.5 } },
-    };
+  /** It owns `frame`, which `draw` reads. */
+  constructor(frame: Frame, draw: Draw) {
+    this.#frame = frame;
+    this.#draw = draw;
+  }
+
+  /** The Vega-Lite specification, with its data. A stream's plot must be collected first. */
+  get spec(): Json {
+    return this.#computed().spec;
+  }
+
+  /** Computes the plot now, and serves other events meanwhile. It takes the options of a table's `collect`. */
+  async collect(options?: Parameters<Table["collect"]>[0]): Promise<this> {
+    if (this.#chart) return this;
+    using queries = this.#start();
+    const steps = this.#draw(queries);
+    let step = steps.next();
+    while (!step.done) step = steps.next(await step.value.collect(options));
+    this.#chart ??= step.value;
+    return this;
+  }
+
+  #computed(): Chart {
+    if (this.#chart) return this.#chart;
+    if (isStream(this.#frame)) {
+      throw new BroadheadError("invalid", "This plot has not read its stream yet. Write: await plot.collect()");
+    }
+    using queries = this.#start();
+    const steps = this.#draw(queries);
+    let step = steps.next();
+    while (!step.done) step = steps.next(step.value);
+    this.#chart = step.value;
+    return this.#chart;
+  }
+
+  #start(): Queries {
+    const queries = new Queries();
+    this.#readers++;
+    queries.hold({
+      [Symbol.dispose]: () => {
+        if (--this.#readers === 0 && this.#chart) release(this.#frame);
+      },
+    });
+    return queries;
+  }
+
+  toJSON(): { spec: Json } {
+    return { spec: this.spec };
   }
 
   [Symbol.for("Jupyter.display")](): Json {
-    return { "application/vnd.vegalite.v5+json": this.spec, "text/plain": `[${this.#summary}]` };
+    const { spec, summary } = this.#computed();
+    return { "application/vnd.vegalite.v5+json": spec, "text/plain": `[${summary}]` };
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return `[${this.#summary}]`;
+    return !this.#chart && isStream(this.#frame) ? "[Plot of a stream]" : `[${this.#computed().summary}]`;
   }
-}
-
-/** The encoding of a field along a continuous axis. */
-export function along(field: string, { title, temporal }: Pick<Scale, "title" | "temporal">, zero = false): Json {
-  // The values are wall-clock times already, so the browser must not move them into its own zone.
-  const scale = temporal ? { type: "utc" } : { zero };
-  return { field, type: temporal ? "temporal" : "quantitative", scale, axis: { title } };
 }

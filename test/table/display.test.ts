@@ -64,9 +64,23 @@ test("only the rows shown leave the device", () => {
   assert.ok(fetched > 0 && fetched < 1000, `${fetched} bytes`);
 });
 
-test("a wide table shows its first and last columns, and an empty one its shape", () => {
-  const wide = table(Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`c${i}`, column([i])])));
-  assert.match(displayTable(wide)["text/plain"], /^1 row × 100 columns\n +c0 .* c14 +… +c85 .* c99\n/);
+const numbered = (rows, columns) => {
+  const data = oneChunk(fromValues(Int32Array.from({ length: rows }, (_, i) => i)));
+  return table(Object.fromEntries(Array.from({ length: columns }, (_, i) => [`c${i}`, data])));
+};
+
+test("the rows that were asked for are all shown, up to a limit", () => {
+  const rows = (data, asked) => displayTable(data, { rows: asked })["text/html"].split("<tr>").length - 2;
+  assert.deepEqual([rows(numbered(30, 1)), rows(numbered(30, 1), 30)], [11, 30]);
+  assert.deepEqual([rows(numbered(2000, 1), 2000), rows(numbered(2000, 100), 2000)], [1001, 501]);
+});
+
+test("a wide table shows up to a thousand columns, and an empty one its shape", () => {
+  assert.equal(displayTable(numbered(1, 55))["text/html"].match(/>c\d+</g).length, 55);
+  assert.match(
+    displayTable(numbered(1, 1200))["text/plain"],
+    /^1 row × 1,200 columns\n +c0 .* c499 +… +c700 .* c1199\n/,
+  );
   assert.equal(displayTable(table({}))["text/plain"], "0 rows × 0 columns");
   assert.match(displayTable(table({ a: column([], "int8") }))["text/plain"], /^0 rows × 1 column\n +a\nint8\n/);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { array, stats, table } from "broadhead";
+import { array, col, stats, table } from "broadhead";
 import { test } from "vitest";
 
 const values = (plot) => plot.spec.data.values;
@@ -61,12 +61,12 @@ test("many rows become kilobytes, lose neither a row nor a spike, and leave no m
     large.plot.line("x", "y"),
     large.plot.bar("x"),
   ];
-  assert.ok(stats().liveBytes <= before + 65536);
   for (const plot of plots) {
     const bundle = plot[Symbol.for("Jupyter.display")]();
     assert.equal(bundle["application/vnd.vegalite.v5+json"], plot.spec);
     assert.ok(JSON.stringify(bundle).length < 50000);
   }
+  assert.ok(stats().liveBytes <= before + 65536);
   for (const plot of plots.slice(0, 2)) assert.equal(array(values(plot).map(({ rows }) => rows)).sum(), BigInt(ROWS));
   assert.equal(Math.max(...values(plots[2]).map(({ max }) => max)), 2000);
 });
@@ -82,6 +82,118 @@ test("a column's name appears only as the title of an axis", () => {
       /a\.b/,
     );
   }
+});
+
+const labels = (plot, field) => plot.spec.params.find(({ name }) => name === `${field}Labels`).value;
+const sales = table({
+  day: [1, 1, 1, 2, 2, 2, 3],
+  amount: [1.5, 2.5, 8, 3, 5, 7, 4],
+  shop: ["b", "b", "a", "a", null, "b", "a"],
+});
+
+test("colours and panels divide the rows, and a null is a category", () => {
+  const lines = sales.plot.line("day", "amount", { color: "shop", aggregate: "sum" });
+  assert.deepEqual(labels(lines, "color"), ["a", "b", "null"]);
+  const points = values(lines).map(({ color, x, y }) => `${color}: ${x} ${y}`);
+  assert.deepEqual(points, ["0: 1 8", "0: 2 3", "0: 3 4", "1: 1 4", "1: 2 7", "2: 2 5"]);
+  const panels = sales.plot.histogram("day", { facet: "shop" });
+  assert.equal(panels.spec.facet.field, "facet");
+  const bins = values(panels).map(({ facet, from, rows }) => `${facet}: ${from} ${rows}`);
+  assert.deepEqual(bins, ["0: 1 1", "0: 2 1", "0: 3 1", "1: 1 2", "1: 2 1", "2: 2 1"]);
+  assert.deepEqual(values(sales.plot.scatter("day", "amount", { color: "shop" }))[2], { x: 1, y: 8, color: 0 });
+});
+
+test("sums are stacked, and means stand side by side", () => {
+  const sums = sales.plot.bar("day", "amount", { color: "shop" });
+  const bars = (plot) => values(plot).map(({ label, color, value }) => `${label} ${color} ${value}`);
+  assert.deepEqual(bars(sums), ["1 0 8", "1 1 4", "2 0 3", "2 1 7", "2 2 5", "3 0 4"]);
+  assert.equal(sums.spec.encoding.xOffset, undefined);
+  const means = sales.plot.bar("day", "amount", { color: "shop", aggregate: "mean" });
+  assert.deepEqual(
+    [bars(means)[1], means.spec.encoding.xOffset.field, means.spec.encoding.y.stack],
+    ["1 1 2", "color", null],
+  );
+});
+
+test("of many categories no row is lost in silence: colours merge, panels say so, and numbers become ranges", () => {
+  const n = Array.from({ length: 210 }, (_, i) => Math.floor(Math.sqrt(2 * i + 0.25) + 0.5));
+  const many = table({ n, name: n.map((size) => `g${String(size).padStart(2, "0")}`) });
+  const total = (plot) => values(plot).reduce((sum, { rows }) => sum + rows, 0);
+  const coloured = many.plot.histogram("n", { color: "name" });
+  assert.deepEqual([labels(coloured, "color").slice(-3), total(coloured)], [["g19", "g20", "11 others"], 210]);
+  const panels = many.plot.histogram("n", { facet: "name" });
+  assert.deepEqual([panels.spec.title.text, total(panels)], ["name: the 12 most frequent of 20", 174]);
+  const ranges = many.plot.histogram("n", { color: "n" });
+  assert.deepEqual([labels(ranges, "color").slice(0, 2), total(ranges)], [["0 to 1", "2 to 3"], 210]);
+});
+
+test("a heat map has a cell for each pair", () => {
+  const cells = (plot) => values(plot).map(({ x, y, value }) => `${x} ${y} ${value}`);
+  assert.deepEqual(cells(sales.plot.heatmap("day", "shop")).slice(0, 2), ["0 0 1", "0 1 2"]);
+  assert.deepEqual(cells(sales.plot.heatmap("day", "shop", "amount")).slice(0, 2), ["0 0 8", "0 1 2"]);
+  const grid = values(large.plot.heatmap("x", "y"));
+  assert.equal(array(grid.map(({ rows }) => rows)).sum(), BigInt(ROWS));
+});
+
+test("a box has exact quartiles, and whiskers that end at a value", () => {
+  const plot = array([1, 2, 3, 4, 5, 6, 7, 8, 100, null], "float64").plot.box();
+  assert.deepEqual(values(plot), [
+    { x: 0, low: 1, q1: 3, median: 5, q3: 7, high: 8, rows: 9, outliers: 1 },
+    { x: 0, outlier: 100 },
+  ]);
+  const medians = values(sales.plot.box("shop", "amount")).map(({ x, median }) => `${x} ${median}`);
+  assert.deepEqual(medians.sort(), ["0 4", "1 2.5", "2 5"]);
+});
+
+test("every kind draws a table without rows", () => {
+  const { plot } = sales.head(0);
+  for (const kind of ["bar", "line", "scatter", "box"]) {
+    assert.deepEqual(values(plot[kind]("day", "amount", { color: "shop" })), []);
+  }
+  assert.deepEqual([values(plot.heatmap("day", "shop")), values(plot.box("amount"))], [[], []]);
+});
+
+test("an expression can stand for a column, under its alias or its own text", () => {
+  const plot = sales.plot.line(col("day").multiply(7).alias("week"), col("amount").negate());
+  assert.deepEqual(values(plot).at(-1), { x: 21, y: -4, min: -4, max: -4 });
+  assert.equal(plot.spec.encoding.x.axis.title, "week");
+  assert.match(plot.spec.layer.at(-1).encoding.y.axis.title, /negate.*amount|amount.*negate/);
+});
+
+test("a band that would flatten the line is told of, and not drawn", () => {
+  const flat = large.plot.line("x", "y");
+  assert.equal(flat.spec.layer.length, 1);
+  assert.match(flat.spec.title.text, /Single values run from 0 to 2,000/);
+  assert.equal(large.plot.line("x", "y", { band: true }).spec.layer.length, 2);
+  assert.equal(large.plot.line("x", "x").spec.layer.length, 2);
+});
+
+test("a range of Dates keeps the rows that filter does, in any zone", () => {
+  const hours = Array.from({ length: 48 }, (_, i) => new Date(Date.UTC(2024, 0, 1, i)));
+  const times = table({ at: array(hours, "timestamp[ns, tz=America/New_York]") });
+  const bins = values(times.plot.histogram("at", { range: [hours[1], hours[10]], bins: 9 }));
+  assert.equal(bins[0].from, Date.UTC(2023, 11, 31, 20));
+  assert.deepEqual(
+    bins.map(({ rows }) => rows),
+    [1, 1, 1, 1, 1, 1, 1, 1, 2],
+  );
+});
+
+test("a plot outlives its table, and can be collected again after an abort", async () => {
+  const source = table({ x: [1, 1, 2] });
+  const plot = source.plot.histogram("x");
+  source.dispose();
+  await assert.rejects(plot.collect({ signal: AbortSignal.abort() }), { name: "AbortError" });
+  await Promise.all([plot.collect(), plot.collect()]);
+  assert.equal(values(plot)[0].rows, 2);
+});
+
+test("no option or argument is ignored", () => {
+  assert.throws(() => sales.plot.line("day", "amount", { agg: "mean" }), /no option "agg". Did you mean "aggregate"/);
+  assert.throws(() => sales.plot.scatter("day", "amount", { colour: "shop" }), /Did you mean "color"/);
+  assert.throws(() => sales.plot.scatter("day", "amount", { color: "red" }), /"red"/);
+  assert.throws(() => sales.plot.histogram("day", "amount"), /takes one object of options/);
+  assert.throws(() => sales.plot.bar("day", { aggregate: "mean" }), /needs a column to take the mean of/);
 });
 
 test("mistakes are named", () => {

@@ -1,11 +1,11 @@
 // A column as a plot's axis: its values as numbers, and their division into bins.
 
-import { type DataType, isDecimal, isFloating, isInteger, isTemporal, typeName } from "../arrow/type.js";
-import { BroadheadError } from "../errors.js";
-import { col, type Expr } from "../frame/expr.js";
+import { type DataType, isDecimal, isFloating, isInteger, isTemporal, typeName } from "../../arrow/type.js";
+import { BroadheadError } from "../../errors.js";
+import type { Expr } from "../../frame/expr.js";
 
 const MILLISECONDS = { s: 1000, ms: 1, us: 1e-3, ns: 1e-6 };
-const [SECOND, MINUTE, HOUR, DAY] = [1e3, 6e4, 36e5, 864e5];
+export const [SECOND, MINUTE, HOUR, DAY] = [1e3, 6e4, 36e5, 864e5];
 /** The widths of bins that fit a clock and a calendar. Longer ones are round numbers of days. */
 const TIME_STEPS = [SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 15, 30].map((n) => n * unit));
 TIME_STEPS.push(...[1, 2, 3, 6, 12].map((n) => n * HOUR));
@@ -20,7 +20,17 @@ export interface Scale {
   readonly grain: number;
 }
 
-export function scaleOf(plot: string, name: string, type: DataType, column: Expr = col(name)): Scale {
+/** The least and the greatest of a scale's values. */
+export type Extent = readonly [low: number, high: number];
+
+/** Whether its values are numbers or times. */
+export function isQuantity(type: DataType): boolean {
+  if (type.id === "dictionary") return isQuantity(type.value);
+  return isInteger(type) || isFloating(type) || isDecimal(type) || isTemporal(type);
+}
+
+/** `name` is the column as the user knows it, and `column` reads it. */
+export function scaleOf(plot: string, name: string, type: DataType, column: Expr): Scale {
   const floats = (expr: Expr): Expr => expr.cast({ targetType: "float64", allowFloatTruncate: true });
   if (type.id === "dictionary") return scaleOf(plot, name, type.value, column.cast({ targetType: type.value }));
   if (isInteger(type) || isFloating(type) || isDecimal(type) || type.id === "bool") {
@@ -50,20 +60,23 @@ function roundStep(least: number): number {
 /** Bins of one width, whose edges are round numbers. Each holds its lower edge. */
 export class Bins {
   readonly step: number;
+  readonly count: number;
   /** The number of steps from zero to the first bin. */
   readonly #first: number;
   /** 0.3 / 0.1 is less than 3 in floating point, while 0.3 * 10 is 3. So fractional steps work by their inverse. */
   readonly #inverse?: number;
 
   /** About `most` bins, or fewer, from `low` to `high`. */
-  constructor({ temporal, grain }: Scale, low: number, high: number, most: number) {
+  constructor({ temporal, grain }: Scale, [low, high]: Extent, most: number) {
     // Bins must stay wider than the spacing of float64 values, and their inverse finite.
     const finest = Math.max(grain, Math.max(-low, high) * 1e-14, 1e-300);
     const least = Math.max(high > low ? high / most - low / most : 1, finest);
     const calendar = (): number => TIME_STEPS.find((step) => step >= least) ?? DAY * Math.ceil(roundStep(least / DAY));
     this.step = temporal && least > SECOND ? calendar() : roundStep(least);
     if (this.step < 1) this.#inverse = Number((1 / this.step).toPrecision(1));
-    this.#first = Math.floor(this.#inverse ? low * this.#inverse : low / this.step);
+    const stepsTo = (value: number): number => Math.floor(this.#inverse ? value * this.#inverse : value / this.step);
+    this.#first = stepsTo(low);
+    this.count = stepsTo(high) - this.#first + 1;
   }
 
   /** The bin of each value, counted from the first. */
