@@ -1,13 +1,20 @@
 // Values as Jupyter's outputs.
 
 import { inspect, types } from "node:util";
-import { loadEngine, type MimeBundle } from "../src/kernel-api.js";
+import {
+  loadEngine,
+  type MimeBundle,
+  Plot,
+  type TableDisplayOptions,
+  withTableDisplayOptions,
+} from "../src/kernel-api.js";
 import { currentOrigin } from "./origin.js";
+import { pictureOf } from "./picture/client.js";
 
 /** The method by which any object can give its own MIME bundle. Deno's kernel uses the same one. */
 const DISPLAY = Symbol.for("Jupyter.display");
 
-export interface DisplayOptions {
+export interface DisplayOptions extends TableDisplayOptions {
   /** The value is a bundle already: data by MIME type. */
   readonly raw?: boolean;
   /** The name under which `display.update` finds the output. */
@@ -17,7 +24,7 @@ export interface DisplayOptions {
 export interface Output {
   readonly id: string;
   /** Replaces what the output shows, from this cell or a later one. */
-  update(value: unknown, options?: Pick<DisplayOptions, "raw">): void;
+  update(value: unknown, options?: Omit<DisplayOptions, "id">): void;
 }
 
 function plainText(value: unknown): string {
@@ -37,8 +44,8 @@ function encoded(bundle: unknown): MimeBundle {
   return Object.fromEntries(Object.entries(bundle).map(([type, data]) => [type, base64(data)]));
 }
 
-/** Undefined for a value that shows nothing. */
-export function bundleOf(value: unknown): MimeBundle | undefined {
+/** Undefined for a value that shows nothing. Without `picture`, a plot has no static picture. */
+export function bundleOf(value: unknown, { picture = true } = {}): MimeBundle | undefined {
   if (value instanceof ShownOutput) return undefined;
   let object = Object(value);
   // A table or vector of the apache-arrow package, whichever copy of it the notebook uses.
@@ -47,23 +54,31 @@ export function bundleOf(value: unknown): MimeBundle | undefined {
     object = "schema" in object ? engine.table(object) : engine.array(object);
   }
   const own = typeof object[DISPLAY] === "function" ? encoded(object[DISPLAY]()) : {};
-  return { ...own, "text/plain": own["text/plain"] ?? plainText(value) };
+  const svg = value instanceof Plot && picture && pictureOf(value.spec);
+  return { ...own, ...(svg && { "image/svg+xml": svg }), "text/plain": own["text/plain"] ?? plainText(value) };
 }
 
-export function show(type: "display_data" | "update_display_data", value: unknown, id: string, raw = false): void {
-  const data = raw ? encoded(value) : bundleOf(value);
+export function show(
+  type: "display_data" | "update_display_data",
+  value: unknown,
+  id: string,
+  options: DisplayOptions = {},
+): void {
+  const { raw, rows, columns, textLength, decimals } = options;
+  const layout = Object.entries({ rows, columns, textLength, decimals }).filter(([, given]) => given !== undefined);
+  const data = raw ? encoded(value) : withTableDisplayOptions(Object.fromEntries(layout), () => bundleOf(value));
   if (data) currentOrigin()?.output(type, { data, metadata: {}, transient: { display_id: id } });
 }
 
 export class ShownOutput implements Output {
   readonly id: string;
 
-  constructor(value: unknown, { raw, id = crypto.randomUUID() }: DisplayOptions = {}) {
-    this.id = id;
-    show("display_data", value, id, raw);
+  constructor(value: unknown, options: DisplayOptions = {}) {
+    this.id = options.id ?? crypto.randomUUID();
+    show("display_data", value, this.id, options);
   }
 
-  update(value: unknown, { raw }: DisplayOptions = {}): void {
-    show("update_display_data", value, this.id, raw);
+  update(value: unknown, options?: DisplayOptions): void {
+    show("update_display_data", value, this.id, options);
   }
 }

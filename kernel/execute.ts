@@ -11,6 +11,7 @@ import { interruptible } from "./interrupt.js";
 import type { Problem } from "./language/transpile.js";
 import { asCell, HELP, readMagics } from "./magics.js";
 import { Origin } from "./origin.js";
+import { startVega } from "./picture/client.js";
 import { runPython } from "./python.js";
 import { startTimer } from "./time.js";
 import type { Json, Request } from "./wire/protocol.js";
@@ -59,11 +60,13 @@ class Execution {
           this.payload.push({ source: "page", data, start: 0 });
           return;
         }
+        if (/\.plot\s*\./.test(code)) startVega();
         const cell = await compileCell(this.#label, code);
         // The check runs beside the cell. If the checker itself fails, that is no fault of the cell.
         this.#problems = cell.record().catch(() => []);
         started();
         const [value] = (await cell.run(runtime)) ?? [];
+        await this.origin.finish();
         const data = value === undefined || this.origin.silent ? undefined : bundleOf(value);
         if (data) this.#showResult({ data, metadata: {} });
       });

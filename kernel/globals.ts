@@ -1,12 +1,14 @@
 // What cells have without an import. The language service reads its types and JSDoc from this file.
 
-import { loadEngine, showProgressWith } from "../src/kernel-api.js";
+import { loadEngine, setTableDisplayOptions, showProgressWith, type TableDisplayOptions } from "../src/kernel-api.js";
 import { requireFromNotebook } from "./cells/imports.js";
 import { type Comm, type CommExtras, type CommTarget, commTargets, openComm } from "./comms.js";
 import { type DisplayOptions, type Output, ShownOutput, show } from "./display.js";
 import { currentOrigin } from "./origin.js";
 import { askAndWait } from "./prompt.js";
 import { pythonVariables } from "./python.js";
+import { dropdown, slider, text } from "./widgets/controls.js";
+import { interact } from "./widgets/interact.js";
 
 /** Shows a value under the cell, as its last expression would be shown. The result can update the output. */
 export function display(value: unknown, options?: DisplayOptions): Output {
@@ -20,12 +22,18 @@ display.html = (html: string): Output => display({ "text/html": html, "text/plai
 display.markdown = (text: string): Output => display({ "text/markdown": text, "text/plain": text }, { raw: true });
 
 /** Replaces every output that was shown with this id. */
-display.update = (id: string, value: unknown, options?: Pick<DisplayOptions, "raw">): void =>
-  show("update_display_data", value, id, options?.raw);
+display.update = (id: string, value: unknown, options?: Omit<DisplayOptions, "id">): void =>
+  show("update_display_data", value, id, options);
 
 /** Clears the cell's output. With `wait`, that happens when the next output arrives, which avoids a flicker. */
 display.clear = (options?: { wait?: boolean }): void =>
   currentOrigin()?.output("clear_output", { wait: options?.wait === true });
+
+/** Sets how much of a table is shown from now on, in both languages. An option given as `undefined` returns to its default. */
+display.options = (options: TableDisplayOptions): void => setTableDisplayOptions(options);
+
+/** Controls, and outputs that follow them. */
+export const widgets = { slider, dropdown, text, interact };
 
 /** Asks the user for a line of text, and waits for it. An empty answer gives `fallback`. */
 export function prompt(message = "", fallback = ""): string {
@@ -54,7 +62,7 @@ export function installGlobals(): void {
     const line = display({ "text/plain": "" }, { raw: true });
     return (text) => line.update({ "text/plain": text }, { raw: true });
   });
-  Object.assign(globalThis, { display, prompt, py, comms, require: requireFromNotebook });
+  Object.assign(globalThis, { display, prompt, py, comms, widgets, require: requireFromNotebook });
   Object.defineProperties(globalThis, {
     bh: { get: loadEngine, configurable: true },
     col: { get: () => loadEngine().col, configurable: true },

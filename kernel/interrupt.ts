@@ -51,7 +51,7 @@ export function interruptible<T>(origin: Origin, work: () => T | Promise<T>): Pr
   return new Promise<T>((resolve, reject) => {
     let stop: Interrupted | undefined;
     listener = () => {
-      origin.interrupted = true;
+      origin.stop();
       reject(stop ?? new Interrupted());
     };
     listeners.add(listener);

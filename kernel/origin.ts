@@ -13,9 +13,36 @@ export class Origin {
   /** Once set, code that this request started stops at its next `await`. */
   interrupted = false;
   readonly silent: boolean;
+  readonly #stopping = new AbortController();
+  /** Undefined once the cell has finished. */
+  #unfinished?: Promise<void>[] = [];
 
   constructor(readonly request: Request) {
     this.silent = request.content.silent === true;
+  }
+
+  /** Aborts the queries that the kernel runs for this request, when it is stopped. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  stop(): void {
+    this.interrupted = true;
+    this.#stopping.abort();
+  }
+
+  /** Makes the cell wait for an output that is still being computed, and fail if that does. */
+  finishAfter(work: Promise<void>): void {
+    this.#unfinished?.push(work);
+    if (this.#unfinished) work.catch(() => {});
+  }
+
+  async finish(): Promise<void> {
+    try {
+      for (const work of this.#unfinished ?? []) await work;
+    } finally {
+      this.#unfinished = undefined;
+    }
   }
 
   run<T>(work: () => T): T {

@@ -32,7 +32,7 @@ const LEFT_OUT = [
   "test/python/shared-memory.test.ts",
 ];
 /** Dependencies of the Jupyter kernel and of the build alone, and vitest's compiler of style sheets. */
-const UNUSED_PACKAGES = /^(typescript|zeromq|acorn|node-gyp|lightningcss|@types\/.*)$/;
+const UNUSED_PACKAGES = /^(typescript|zeromq|acorn|vega|vega-lite|node-gyp|lightningcss|@types\/.*)$/;
 const UNUSED_FILES = /(\.map|\.md|\.pyc|\.egg-info|__pycache__)$/;
 /** Only the tests run from their TypeScript. */
 const UNUSED_TYPESCRIPT = /^(?!test\/|vitest\.config).*\.[cm]?ts$/;

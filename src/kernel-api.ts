@@ -3,6 +3,8 @@
 import { createRequire } from "node:module";
 
 export { interruptBackground, interruptFlag } from "./device/interrupt.js";
+export { setTableDisplayOptions, type TableDisplayOptions, withTableDisplayOptions } from "./display/options.js";
+export { Plot } from "./display/plot-spec.js";
 export { messageOf, suggest } from "./errors.js";
 export { showProgressWith } from "./io/progress.js";
 export { acceptConnections } from "./python/listen.js";

@@ -35,7 +35,7 @@ const OPTIONS: TypeScript.CompilerOptions = {
 const GLOBALS: [string, string][] = [
   ["bh", 'import * as bh from "broadhead";'],
   ["col", 'import { col } from "broadhead";'],
-  ...["py", "display", "prompt", "comms"].map((name): [string, string] => [
+  ...["py", "display", "prompt", "comms", "widgets"].map((name): [string, string] => [
     name,
     `import { ${name} } from "broadhead:globals";`,
   ]),

@@ -12,7 +12,7 @@ import { root } from "../../scripts/shell.js";
 import { examplesOf, PAGES } from "./pages.js";
 
 const AsyncFunction = (async () => {}).constructor;
-const NOT_SCRIPTS = ["README.md", "docs/notebooks.md", "docs/adding-a-function.md"];
+const NOT_SCRIPTS = ["README.md", "docs/notebooks.md", "docs/plots.md", "docs/adding-a-function.md"];
 const FLIGHTS = join(root, "node_modules/vega-datasets/data/flights-3m.parquet");
 
 const folder = mkdtempSync(join(tmpdir(), "broadhead-manual-"));
@@ -46,8 +46,10 @@ for (const page of PAGES.filter((page) => !NOT_SCRIPTS.includes(page) && example
   });
 }
 
-test("the cells of README.md and docs/notebooks.md run in the kernel", () => {
-  const plots = examplesOf("docs/notebooks.md", "ts").flatMap((code) => code.trim().split("\n"));
+test("the cells of README.md and the pages on notebooks and plots run in the kernel", () => {
+  const plots = ["docs/notebooks.md", "docs/plots.md"]
+    .flatMap((page) => examplesOf(page, "ts"))
+    .flatMap((code) => code.trim().split("\n"));
   const cells = [...examplesOf("README.md", "python", "ts"), ...plots].map((source) => ({ cell_type: "code", source }));
   writeFileSync("cells.ipynb", JSON.stringify({ cells }));
   const command = [join(root, "scripts/run-notebook.js"), "cells.ipynb"];
