@@ -1,11 +1,13 @@
 // complete_request, inspect_request and is_complete_request. Jupyter's cursor counts code points; offsets here count
 // UTF-16 units, as JavaScript does.
 
-import type { Table } from "../src/index.js";
+import { readdirSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { MimeBundle } from "../src/kernel-api.js";
 import { parseIfPlain, wordsIn } from "./cells/syntax.js";
 import { variables } from "./cells/variables.js";
-import { language, liveHandles } from "./language/client.js";
+import { columnsInChain, isFrame } from "./columns.js";
+import { language } from "./language/client.js";
 import type { Match } from "./language/questions.js";
 import { HELP, MAGICS, readMagics } from "./magics.js";
 import { runningPython, startPython } from "./python.js";
@@ -14,6 +16,15 @@ import type { Json } from "./wire/protocol.js";
 const NAME = String.raw`[\p{ID_Continue}$]`;
 /** A dotted path that ends the text, and the last part of it. */
 const PATH = new RegExp(String.raw`(?<!${NAME})((?:${NAME}+\??\.)*)(${NAME}*)$`, "u");
+
+/** What stands before a string that names a file, or a module. */
+const BEFORE_PATH = /\b(?:read|scan|write|open|stat|chdir|exists)\w*\(\s*(?:\[[^\]]*)?$/;
+const BEFORE_MODULE = /\b(?:from|import|(?:import|require)\s*\()\s*$/;
+const MOST_PATHS = 500;
+/** JupyterLab drops completions that take a second. */
+const PATIENCE_MS = 600;
+
+let hasCompleted = false;
 
 const codePoints = (text: string): number => [...text].length;
 
@@ -29,24 +40,54 @@ function openString(line: string): { quote: string; text: string } | undefined {
   return { quote: last[1], text: last[2] };
 }
 
-/** The columns of the tables that the cell names, or of all tables if it names none, as they go between `quote`s. */
-function columnNames(code: string, quote: string): Match[] {
-  const tables = [...liveHandles()].filter(([, kind]) => kind === "Table").map(([name]) => name);
+/** The columns of the tables that the cell names, or of all tables if it names none. */
+function columnsInCell(code: string): string[] {
+  const tables = variables.names().filter((name) => isFrame(variables.get(name)));
   const words = wordsIn(code);
   const named = tables.filter((name) => words.has(name));
-  const escaped = (name: string): string =>
-    JSON.stringify(name)
+  return (named.length > 0 ? named : tables).flatMap((name) => {
+    try {
+      return (variables.get(name) as { columnNames: string[] }).columnNames;
+    } catch {
+      return []; // It has been disposed.
+    }
+  });
+}
+
+/** The files and folders whose paths begin with this text. Hidden ones come only after their dot. */
+function paths(text: string): Match[] {
+  const folder = text.slice(0, text.lastIndexOf("/") + 1);
+  const begun = text.slice(folder.length);
+  try {
+    return readdirSync(folder || ".")
+      .filter((name) => name.startsWith(begun) && (begun !== "" || !name.startsWith(".")))
+      .slice(0, MOST_PATHS)
+      .map((name) => folder + name)
+      .map((path) => ({
+        text: statSync(path, { throwIfNoEntry: false })?.isDirectory() ? `${path}/` : path,
+        type: "path",
+      }));
+  } catch {
+    return []; // There is no such folder, or it cannot be read.
+  }
+}
+
+/** What the string that is open at `offset` may name: a file, or a column. */
+function namesInString(code: string, offset: number, { quote, text }: { quote: string; text: string }): Match[] {
+  const escaped = ({ text: name, type }: Match): Match => ({
+    type,
+    text: JSON.stringify(name)
       .slice(1, -1)
-      .replace(quote === "`" ? /`|\$(?=\{)/g : /'/g, (sign) => (quote === '"' ? sign : `\\${sign}`));
-  return (named.length > 0 ? named : tables)
-    .flatMap((name) => {
-      try {
-        return (variables.get(name) as Table).columnNames;
-      } catch {
-        return []; // It has been disposed.
-      }
-    })
-    .map((name) => ({ text: escaped(name), type: "column" }));
+      .replace(quote === "`" ? /`|\$(?=\{)/g : /'/g, (sign) => (quote === '"' ? sign : `\\${sign}`)),
+  });
+  const before = code.slice(0, offset - text.length - 1);
+  if (BEFORE_MODULE.test(before)) return text.startsWith(".") ? paths(text).map(escaped) : [];
+  if (BEFORE_PATH.test(before)) return paths(text).map(escaped);
+  const chained = columnsInChain(code.slice(0, offset), quote);
+  const columns = (chained ?? columnsInCell(code)).map((name) => escaped({ text: name, type: "column" }));
+  // Any other string may hold a path too, once it has begun like one that exists.
+  const mayBePath = !chained && text !== "" && !columns.some((column) => column.text.startsWith(text));
+  return mayBePath ? paths(text).map(escaped) : columns;
 }
 
 /** The members of the value at a path such as `a.b.`, for values that have no type. No getter is run below the root. */
@@ -64,23 +105,42 @@ function liveMembers(path: string): Match[] {
   return names.filter((name) => wordsIn(name).has(name)).map((text) => ({ text, type: "property" }));
 }
 
+/** The language service's matches. While it is still loading, `live` ones that fit are better than a late answer. */
+async function typedMatches(code: string, offset: number, prefix: string, live: Match[]): Promise<Match[]> {
+  const typed = language("complete", code, offset, prefix).finally(() => {
+    hasCompleted = true;
+  });
+  if (hasCompleted || !live.some(({ text }) => text.startsWith(prefix))) return typed;
+  return Promise.race([typed, sleep(PATIENCE_MS, [])]);
+}
+
+/** Loads the language service and the types that most cells use, ahead of the first Tab. */
+export function prepareCompletion(): void {
+  const code = "bh.table({}).";
+  typedMatches(code, code.length, "", []).catch(() => {});
+}
+
 /** The text before the cursor that a match replaces, and candidates for it. */
 async function completeTypeScript(code: string, offset: number): Promise<[prefix: string, Match[]]> {
   const line = code.slice(code.lastIndexOf("\n", offset - 1) + 1, offset);
   const string = openString(line);
   if (string) {
-    return [
-      string.text,
-      [...columnNames(code, string.quote), ...(await language("complete", code, offset, string.text))],
-    ];
+    const names = namesInString(code, offset, string);
+    return [string.text, [...names, ...(await typedMatches(code, offset, string.text, names))]];
   }
-  const [, path, prefix] = PATH.exec(line) as string[];
+  const [whole, path, prefix] = PATH.exec(line) as string[];
   if (path === "py.") {
     const names = (await runningPython()?.names()) ?? [];
     return [prefix, names.map((text) => ({ text, type: "variable" }))];
   }
-  const typed = await language("complete", code, offset, prefix);
-  return [prefix, typed.length === 0 && path ? liveMembers(path) : typed];
+  const isMember = path !== "" || /\.\s*$/.test(line.slice(0, line.length - whole.length));
+  const globals = (): Match[] =>
+    [...variables.names(), ...Object.getOwnPropertyNames(globalThis)]
+      .filter((name) => /^[\w$]+$/.test(name) && !name.startsWith("__"))
+      .map((text) => ({ text, type: "variable" }));
+  const live = path ? liveMembers(path) : isMember || hasCompleted ? [] : globals();
+  const typed = await typedMatches(code, offset, prefix, live);
+  return [prefix, typed.length === 0 ? live : typed];
 }
 
 export async function complete(content: Json): Promise<Json> {

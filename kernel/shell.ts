@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { acceptConnections } from "../src/kernel-api.js";
-import { complete, inspect, isComplete } from "./assist.js";
+import { complete, inspect, isComplete, prepareCompletion } from "./assist.js";
 import { describeError, installStackTraces } from "./cells/stack.js";
 import { variables } from "./cells/variables.js";
 import { commInfo, deliver, isOpenComm } from "./comms.js";
@@ -20,6 +20,9 @@ import { type Json, kernelInfo, type Notice, type Request } from "./wire/protoco
 /** After an error, how long the cells that were sent along with the failed one get to arrive and be aborted. */
 const ABORT_WINDOW_MS = 50;
 const PYTHON_CLOSE_MS = 2000;
+
+/** How long a notebook's kernel must have been idle before it loads what completion needs. */
+const IDLE_MS = 500;
 
 const questions = new Map<string, (content: Json) => Json | Promise<Json>>([
   ["kernel_info_request", kernelInfo],
@@ -79,6 +82,17 @@ async function shutDown({ sockets }: Link): Promise<void> {
   await Promise.race([runningPython()?.close(), sleep(PYTHON_CLOSE_MS)]).finally(() => sockets.postMessage("close"));
 }
 
+function prepareWhenIdle(): void {
+  let busy = true;
+  const timer = setInterval(() => {
+    const wasBusy = busy;
+    busy = current !== undefined;
+    if (busy || wasBusy) return;
+    clearInterval(timer);
+    prepareCompletion();
+  }, IDLE_MS / 2).unref();
+}
+
 export function serve(link: Link): void {
   installGuards();
   installStackTraces();
@@ -86,6 +100,8 @@ export function serve(link: Link): void {
   installGlobals();
   takeAnswersFrom(link.answers);
   acceptConnections(variables);
+  // Jupyter's server names the session of a notebook or console, where someone is likely to type.
+  if (process.env.JPY_SESSION_NAME) prepareWhenIdle();
   const ports = Object.entries(link.connection).filter(([name]) => name.endsWith("_port"));
   questions.set("connect_request", () => ({ status: "ok", ...Object.fromEntries(ports) }));
   link.sockets.on("exit", () => exit());

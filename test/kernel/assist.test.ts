@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, test } from "vitest";
 import { startJupyter } from "../support/jupyter.js";
 
@@ -35,6 +37,21 @@ test("a redeclared name has its new type, and an untyped value its live members"
   await book.ok("const thing = { tonnes: 1 }");
   assert.deepEqual(await book.matches("thing.to‸"), ["tonnes"]);
   assert.deepEqual(await book.matches("parsed.outer.a‸"), ["alpha", "also"]);
+});
+
+test("a string completes as a path", async () => {
+  mkdirSync(join(jupyter.folder, "data/older"), { recursive: true });
+  for (const name of ["it's.csv", ".hidden"]) writeFileSync(join(jupyter.folder, "data", name), "");
+  assert.deepEqual(await book.matches('await bh.read("‸")'), ["data/"]);
+  assert.deepEqual(await book.matches("bh.scan('data/‸"), ["data/it\\'s.csv", "data/older/"]);
+  assert.deepEqual(await book.matches('const path = "./data/.h‸'), ["./data/.hidden"]);
+  assert.deepEqual(await book.matches('bh.read("nowhere/‸'), []);
+});
+
+test("the first completion of a name does not wait for TypeScript to load", async () => {
+  const fresh = await jupyter.open();
+  await fresh.ok("const flights = 1");
+  assert.deepEqual(await fresh.matches("fligh‸"), ["flights"]);
 });
 
 test("cursor positions count code points", async () => {

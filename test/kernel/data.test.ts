@@ -44,6 +44,50 @@ test("completion offers live column names and the engine's methods", async () =>
   assert.match(await book.inspect("trips.filter‸"), /The rows where the condition is true/);
 });
 
+test("completion follows the columns through a chain, and runs nothing that has an effect", async () => {
+  const grouped = 'trips.groupBy("delay").agg({ late: col("dep time").mean() })';
+  assert.deepEqual(await book.matches(`${grouped}\n  .sort("‸")`), ["delay", "late"]);
+  assert.deepEqual(await book.matches(`const next = ${grouped};\nnext.plot.bar("delay", "l‸`), ["late"]);
+  assert.deepEqual(await book.matches('trips.drop("delay").withColumns(col("dep time").alias("dot")).filter(col("d‸'), [
+    "dep time",
+    'de\\"f',
+    "dot",
+  ]);
+  assert.deepEqual(await book.matches('trips.withColumns({ made: unknown() }).select("m‸'), ["made"]);
+  await book.matches('const a = trips.dispose(), b = trips.write("made.csv"), c = process.exit();\ntrips.select("‸');
+  assert.equal(await book.value('[trips.numRows, require("fs").existsSync("made.csv")].join()'), "'3,false'");
+});
+
+test("display options hold for one output or from now on", async () => {
+  await book.ok("const long = bh.table({ n: Array.from({ length: 50 }, (_, i) => i / 7) })");
+  const lines = (data) =>
+    data["text/plain"]
+      .split("\n")
+      .slice(4)
+      .map((line) => line.trim());
+  const once = await book.ok("display(long, { rows: 2, decimals: 1 }); long");
+  assert.deepEqual([lines(once.of("display_data")[0].data), lines(once.data).length], [["0", "…", "7"], 11]);
+  assert.equal(lines((await book.ok("display.options({ rows: 50 }); long")).data).length, 50);
+  assert.equal(lines((await book.ok("display.options({ rows: undefined }); long")).data).length, 11);
+  assert.match(await book.failure("display.options({ row: 5 })"), /Did you mean "rows"/);
+});
+
+test("every kind of plot carries a picture, with readable years and dates and with text as text", async () => {
+  const cell = await book.ok(`
+    const days = Array.from({ length: 1461 }, (_, i) => i);
+    const t = bh.table({ day: bh.array(days.map((i) => new Date(i * 864e5)), "date32"), year: days.map((i) => 1880 + (i % 140)),
+      kind: days.map((i) => (i % 2 ? '<b>&"' : null)) });
+    display(t.plot.line("day", "year", { color: "kind" }));
+    for (const kind of ["bar", "box"]) display(t.plot[kind]("kind", "year", { facet: "kind" }));
+    display(t.plot.heatmap("day", "kind"));
+    display(t.plot.scatter("day", "year"));
+    t.plot.histogram("year")`);
+  const pictures = [...cell.of("display_data"), cell].map(({ data }) => data["image/svg+xml"]);
+  assert.deepEqual([pictures.map((svg) => svg.slice(0, 4)), cell.stderr], [Array(6).fill("<svg"), ""]);
+  assert.match(pictures[0], /1971<\/text>.*>1900<\/text>.*>&lt;b&gt;&amp;"<\/text>/);
+  assert.match(pictures[5], />1900<\/text>/);
+});
+
 test("%%time shows wall time, devices, kernels and bytes, and counts a lazy result", async () => {
   const { stdout } = await book.ok('%%time\ntrips.select(col("delay").multiply(2))');
   assert.match(
