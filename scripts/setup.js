@@ -82,7 +82,7 @@ function markVenvCommonJs() {
 }
 
 function installKernel() {
-  const inputs = () => [process.execPath, contentOf("src/cli/install.ts")];
+  const inputs = () => [process.execPath, ...["src/cli/install.ts", ...filesIn(["labextension"])].map(contentOf)];
   return step("installing the kernelspec in .venv", ".venv/.kernelspec", inputs, () =>
     run(process.execPath, ["dist/src/cli/main.js", "install", "--prefix", venv]),
   );

@@ -1,7 +1,7 @@
-// `broadhead install`: writes the kernelspec, having built the addon if npm did not.
+// `broadhead install`: writes the kernelspec and the JupyterLab extension, having built the addon if npm did not.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -60,7 +60,8 @@ export function run(args: string[]): void {
     throw new BroadheadError("invalid", "--sys-prefix needs a Python: put python3 on PATH, or give --python.");
   }
   const prefix = values["sys-prefix"] ? python?.prefix : values.prefix;
-  const folder = resolve(prefix ? join(prefix, "share/jupyter") : userDataFolder(), "kernels/broadhead");
+  const data = resolve(prefix ? join(prefix, "share/jupyter") : userDataFolder());
+  const folder = join(data, "kernels/broadhead");
   if (!existsSync(new URL("../../../build/Release/broadhead.node", import.meta.url))) build([]);
 
   // The interpreter is an argument, not part of `env`, so that BROADHEAD_PYTHON can still override it at launch.
@@ -75,6 +76,7 @@ export function run(args: string[]): void {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "kernel.json"), `${JSON.stringify(spec, null, 2)}\n`);
   writeFileSync(join(folder, "logo-svg.svg"), LOGO);
+  cpSync(new URL("../../../labextension", import.meta.url), join(data, "labextensions/broadhead"), { recursive: true });
   console.log(`Installed the kernelspec "broadhead" in ${folder}`);
   console.log(python ? `%%python cells will use ${python.executable}` : "No Python was found for %%python cells.");
 }

@@ -26,6 +26,7 @@ test("--user writes a kernelspec that records the chosen Python", () => {
   assert.deepEqual([argv[0], ...argv.slice(2)], [process.execPath, "{connection_file}", "--python", python]);
   assert.match(argv[1], /kernel\/main\.js$/);
   assert.equal(language, "typescript");
+  assert.ok(existsSync(join(folder, "user/labextensions/broadhead/static/entry.js")));
 });
 
 test("--sys-prefix and --prefix install into an environment, with its own Python", () => {

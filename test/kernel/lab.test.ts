@@ -1,71 +1,28 @@
-// The tour in real JupyterLab. Set BROADHEAD_SCREENSHOTS to a folder to keep pictures, such as docs/images/tour.png.
+// The notebook in real JupyterLab.
 
 import assert from "node:assert/strict";
-import { copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { copyFileSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, test } from "vitest";
 import { root } from "../../scripts/shell.js";
-import { startJupyter } from "../support/jupyter.js";
+import { until } from "../support/jupyter.js";
+import { executablePath, startLab } from "../support/lab.js";
 import { describeUnless } from "../support/skip.js";
 
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
-
-const OFFLINE_LAB = [
-  "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-  "--LabApp.news_url=None",
-  "--LabApp.extension_manager=readonly",
-  "--LabApp.expose_app_in_browser=True",
-];
-const OFFLINE_BROWSER = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-
 describeUnless(!executablePath && "needs chromium on PATH", "JupyterLab", () => {
-  let jupyter;
-  let browser;
+  let lab;
   let page;
 
-  function configure(plugin, values) {
-    const file = join(
-      jupyter.home,
-      "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab",
-      `${plugin}.jupyterlab-settings`,
-    );
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, JSON.stringify(values));
-  }
-
   beforeAll(async () => {
-    jupyter = await startJupyter({ app: "jupyterlab", args: OFFLINE_LAB });
-    configure("apputils-extension/notification", { fetchNews: "false", checkForUpdates: false });
-    // Otherwise only the cells in view are drawn.
-    configure("notebook-extension/tracker", { windowingMode: "none" });
-    browser = await chromium.launch({ executablePath, args: OFFLINE_BROWSER });
-    page = await browser.newPage({ viewport: { width: 1000, height: 2400 } });
-    page.setDefaultTimeout(120000);
+    lab = await startLab();
+    page = lab.page;
   });
-
-  afterAll(async () => {
-    await browser?.close();
-    await jupyter?.stop();
-  });
-
-  const command = (id, args) =>
-    page.evaluate(([id, args]) => window.jupyterapp.commands.execute(id, args).then(() => {}), [id, args]);
+  afterAll(() => lab?.stop());
 
   /** Opens a notebook, runs all its cells, and returns its outputs. */
   async function runAll(path) {
-    await page.goto(`${jupyter.url}lab/tree/${path}?reset&token=${jupyter.token}`);
-    await page.getByText("TypeScript (Broadhead) | Idle").waitFor();
-    await command("notebook:run-all-cells");
+    await lab.open(path);
+    await lab.command("notebook:run-all-cells");
     const outputs = page.locator(".jp-OutputArea-output");
     assert.deepEqual(await outputs.and(page.locator('[data-mime-type$=".stderr"]')).allInnerTexts(), []);
     return outputs;
@@ -81,7 +38,7 @@ describeUnless(!executablePath && "needs chromium on PATH", "JupyterLab", () => 
   async function screenshot(name) {
     const folder = process.env.BROADHEAD_SCREENSHOTS;
     if (!folder) return;
-    await command("application:toggle-left-area");
+    await lab.command("application:toggle-left-area");
     await page.locator(".jp-WindowedPanel-outer").evaluate((panel) => panel.scrollTo(0, 0));
     await page.waitForTimeout(1000);
     const { y, height } = await page.locator(".jp-RenderedVegaLite").last().boundingBox();
@@ -91,14 +48,59 @@ describeUnless(!executablePath && "needs chromium on PATH", "JupyterLab", () => 
 
   test("the tour runs, and shows its table and its plot", async () => {
     // A copy, because JupyterLab saves what it has run.
-    mkdirSync(join(jupyter.folder, "docs/notebooks"), { recursive: true });
-    copyFileSync(join(root, "docs/notebooks/tour.ipynb"), join(jupyter.folder, "docs/notebooks/tour.ipynb"));
-    symlinkSync(join(root, "node_modules"), join(jupyter.folder, "node_modules"));
+    mkdirSync(join(lab.jupyter.folder, "docs/notebooks"), { recursive: true });
+    copyFileSync(join(root, "docs/notebooks/tour.ipynb"), join(lab.jupyter.folder, "docs/notebooks/tour.ipynb"));
+    symlinkSync(join(root, "node_modules"), join(lab.jupyter.folder, "node_modules"));
     const outputs = await runAll("docs/notebooks/tour.ipynb");
     assert.match(await outputs.last().innerText(), /^Polars agrees: 229 airports/);
     assert.match(await outputs.locator("table").nth(1).innerText(), /origin\s+string_view\s+flights/);
     await plots(1);
     await screenshot("tour");
+  });
+
+  test("sliders of both languages move their outputs, a wide table scrolls, and a flood can be stopped", async () => {
+    lab.write("live.ipynb", [
+      '%%python\nfrom ipywidgets import interact\n@interact(n=(0, 10))\ndef twice(n=3): print("twice", 2 * n)',
+      `const k = widgets.slider({ value: 4 }), unit = widgets.dropdown(["m", "ft"]), name = widgets.text();
+widgets.interact({ k, unit, name }, ({ k, unit, name }) => [k * k, unit, name].join(" "))`,
+      'bh.table(Object.fromEntries(Array.from({ length: 55 }, (_, i) => ["column" + (i + 1), [i]])))',
+      "let count = 0; while (true) console.log(count++)",
+      "[count > 0, k.value]",
+    ]);
+    await lab.open("live.ipynb");
+    const cell = (index) => page.locator(".jp-Cell").nth(index);
+    const finished = lab.command("notebook:run-all-cells");
+    await lab.outputs(3).getByText("Too much output").waitFor();
+    await lab.command("notebook:interrupt-kernel");
+    await lab.outputs(3).getByText("Variables are kept").waitFor();
+    await finished;
+
+    await cell(0).getByText("twice 6").waitFor();
+    await cell(0).locator(".noUi-handle").press("ArrowRight");
+    await cell(0).getByText("twice 8").waitFor();
+    await cell(1).locator(".noUi-handle").press("ArrowRight");
+    await cell(1).locator("select").selectOption("ft");
+    await cell(1).locator(".widget-text input").fill("wide");
+    await cell(1).getByText("'25 ft wide'").waitFor();
+
+    const last = lab.outputs(2).getByText("column55");
+    const isInView = async () => (await last.boundingBox()).x < page.viewportSize().width;
+    assert.equal(await isInView(), false);
+    await lab.outputs(2).getByText("column2").first().hover();
+    await page.mouse.wheel(20000, 0);
+    await until(isInView, "the last column");
+
+    await cell(4).locator(".cm-content").click();
+    await lab.command("notebook:run-cell");
+    assert.equal((await lab.outputs(4).innerText()).trim(), "[ true, 5 ]");
+
+    // `def` is a keyword only in Python, and `const` only in TypeScript.
+    const colourOf = (index, word) =>
+      cell(index)
+        .locator(".cm-content")
+        .getByText(word, { exact: true })
+        .evaluate((span) => getComputedStyle(span).color);
+    assert.equal(await colourOf(0, "def"), await colourOf(1, "const"));
   });
 
   test("every plot draws, and users' text stays text, in the dark theme", async () => {
@@ -112,24 +114,14 @@ t.head(3)`,
       't.plot.line("time", name, { height: 120 })',
       't.plot.scatter("time", name, { height: 120 })',
       't.head(40).plot.scatter("time", name, { height: 120 })',
-      't.plot.histogram("time", { height: 120 })',
+      't.plot.histogram("time", { color: "label", facet: name, height: 60 })',
+      't.plot.heatmap("time", "label", name, { height: 120 })',
+      't.plot.box("label", name, { color: "label", height: 120 })',
     ];
-    const cells = source.map((code, i) => ({
-      cell_type: "code",
-      id: `c${i}`,
-      source: code,
-      metadata: {},
-      outputs: [],
-      execution_count: null,
-    }));
-    const metadata = { kernelspec: { name: "broadhead", display_name: "Broadhead" } };
-    writeFileSync(
-      join(jupyter.folder, "odd.ipynb"),
-      JSON.stringify({ cells, metadata, nbformat: 4, nbformat_minor: 5 }),
-    );
-    configure("apputils-extension/themes", { theme: "JupyterLab Dark" });
+    lab.write("odd.ipynb", source);
+    lab.configure("apputils-extension/themes", { theme: "JupyterLab Dark" });
     const outputs = await runAll("odd.ipynb");
-    await plots(5);
+    await plots(7);
     assert.equal(await outputs.locator("td").nth(1).innerText(), name);
     assert.equal(await outputs.locator("table i, table mjx-container").count(), 0);
     const colour = await outputs
