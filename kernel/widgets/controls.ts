@@ -2,12 +2,15 @@
 
 import { inspect, isDeepStrictEqual } from "node:util";
 import { suggest } from "../../src/kernel-api.js";
-import { type Comm, type CommMessage, openComm } from "../comms.js";
+import { type Comm, openComm } from "../comms.js";
 import type { Json } from "../wire/protocol.js";
 
 const PROTOCOL = { version: "2.1.0" };
-const MODULE = "@jupyter-widgets/controls";
+const BASE = "@jupyter-widgets/base";
+const CONTROLS = "@jupyter-widgets/controls";
 const MODULE_VERSION = "2.0.0";
+
+type ClassName = readonly [module: string, name: string];
 
 export interface SliderOptions {
   readonly label?: string;
@@ -52,42 +55,47 @@ interface Binding<Value> {
   store(value: Value): unknown;
 }
 
-function openModel(name: string, state: Json): Comm {
-  const identity = { _model_module: MODULE, _model_module_version: MODULE_VERSION, _model_name: `${name}Model` };
-  return openComm(
-    "jupyter.widget",
-    { state: Object.assign(state, identity), buffer_paths: [] },
-    { metadata: PROTOCOL },
-  );
-}
-
 const update = (comm: Comm, state: Json, method = "update"): void => comm.send({ method, state, buffer_paths: [] });
+
+/** Opens a model of the front end. A page that has been reloaded asks for `state` again, as it is by then. */
+function openModel(model: ClassName, view: ClassName, state: Json, onUpdate?: (changes: Json) => void): Comm {
+  Object.assign(state, {
+    _model_module: model[0],
+    _model_module_version: MODULE_VERSION,
+    _model_name: `${model[1]}Model`,
+    _view_module: view[0],
+    _view_module_version: MODULE_VERSION,
+    _view_name: `${view[1]}View`,
+  });
+  const comm = openComm("jupyter.widget", { state, buffer_paths: [] }, { metadata: PROTOCOL });
+  comm.onMessage = ({ data }) => {
+    if (data.method === "request_state") update(comm, state);
+    if (data.method !== "update") return;
+    // Other pages that show this notebook learn of the change from the echo.
+    update(comm, data.state, "echo_update");
+    onUpdate?.(data.state);
+  };
+  return comm;
+}
 
 export class Widget<Value> implements Control<Value> {
   readonly #name: string;
   readonly #state: Json;
   readonly #binding: Binding<Value>;
   readonly #comm: Comm;
-  readonly #style: Comm;
+  readonly #parts: readonly Comm[];
   readonly #listeners = new Set<(value: Value) => unknown>();
 
   constructor(name: string, styleName: string, state: Json, binding: Binding<Value>, value: Value) {
     const stored = binding.store(value);
-    // By default a label is cut at about twelve characters.
-    const style = {
-      description_width: "initial",
-      _view_module: "@jupyter-widgets/base",
-      _view_module_version: MODULE_VERSION,
-      _view_name: "StyleView",
-    };
-    this.#style = openModel(styleName, style);
-    this.#style.onMessage = ({ data }) => data.method === "request_state" && update(this.#style, style);
-    const view = { _view_module: MODULE, _view_module_version: MODULE_VERSION, _view_name: `${name}View` };
+    // By default a label is cut at about twelve characters, and takes its room from the control.
+    const style = openModel([CONTROLS, styleName], [BASE, "Style"], { description_width: "initial" });
+    const layout = openModel([BASE, "Layout"], [BASE, "Layout"], { width: "36em", max_width: "100%" });
+    this.#parts = [style, layout];
     this.#name = name;
     this.#binding = binding;
-    this.#state = { ...state, ...view, [binding.key]: stored, style: `IPY_MODEL_${this.#style.id}` };
-    this.#comm = openModel(name, this.#state);
-    this.#comm.onMessage = (message) => this.#receive(message);
+    this.#state = { ...state, [binding.key]: stored, style: `IPY_MODEL_${style.id}`, layout: `IPY_MODEL_${layout.id}` };
+    this.#comm = openModel([CONTROLS, name], [CONTROLS, name], this.#state, (changes) => this.#change(changes));
   }
 
   get value(): Value {
@@ -107,8 +115,7 @@ export class Widget<Value> implements Control<Value> {
 
   close(): void {
     this.#listeners.clear();
-    this.#comm.close();
-    this.#style.close();
+    for (const comm of [this.#comm, ...this.#parts]) comm.close();
   }
 
   labelIfBare(description: string): void {
@@ -121,14 +128,6 @@ export class Widget<Value> implements Control<Value> {
     const before = this.value;
     Object.assign(this.#state, state);
     if (!Object.is(before, this.value)) for (const listener of this.#listeners) listener(this.value);
-  }
-
-  #receive({ data }: CommMessage): void {
-    if (data.method === "request_state") update(this.#comm, this.#state);
-    if (data.method !== "update") return;
-    // Other pages that show this notebook learn of the change from the echo.
-    update(this.#comm, data.state, "echo_update");
-    this.#change(data.state);
   }
 
   [Symbol.for("Jupyter.display")](): Json {

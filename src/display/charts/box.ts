@@ -9,7 +9,8 @@ import { type Chart, Drawing, extentOf } from "./vega-lite.js";
 const REACH = 1.5;
 /** More outliers than this would be a smear that flattens the boxes. */
 const MOST_OUTLIERS = 200;
-const INK = "#444";
+/** Shows on a light background and on a dark one. */
+const INK = "#888";
 
 export function* box(queries: Queries, selection: Selection, options: BoxOptions): Querying<Chart> {
   const points = new Points(queries, selection, ["y"]);

@@ -4,7 +4,7 @@ import type { PlotOptions } from "./options.js";
 import { Points, type Selection } from "./points.js";
 import type { Queries, Querying } from "./queries.js";
 import { Bins } from "./scale.js";
-import { type Chart, Drawing } from "./vega-lite.js";
+import { type Chart, Drawing, RAMP } from "./vega-lite.js";
 
 /** Up to this many rows, every one is a point. */
 const MOST_POINTS = 1000;
@@ -43,7 +43,7 @@ export function* scatter(queries: Queries, selection: Selection, options: PlotOp
     const marks = { mark: { type: "circle", opacity: 0.6 }, encoding: { ...axes(10), size } };
     return drawing.finish(summary, values, marks, tips, `${counted(count)} rows. Each circle merges those near it`);
   }
-  const color = { ...shade, scale: { type: "log", scheme: { name: "blues", extent: [0.1, 1.1] } } };
+  const color = { ...shade, scale: { type: "log", scheme: RAMP } };
   const marks = {
     transform: [...Drawing.edges("i", "x", across), ...Drawing.edges("j", "y", up)],
     mark: "rect",

@@ -16,7 +16,9 @@ export interface Chart {
   readonly spec: Json;
 }
 
-export const COLOUR = "#3178c6";
+/** JupyterLab draws on a dark background in its dark theme, so these avoid both the darkest and the lightest shades. */
+const COLOUR = "#4288d6";
+export const RAMP = { name: "viridis", extent: [0.25, 0.95] };
 export const ROWS = { title: "rows", temporal: false, grain: 1 };
 const FACET_COLUMNS = 3;
 
@@ -117,7 +119,7 @@ export class Drawing {
   #color({ title, labels, ranges }: Categories): Json {
     // The tenth colour of this scheme is grey, which suits the category of all the others.
     const distinct = { scheme: "tableau10", domain: [...labels.keys()] };
-    const scale = ranges || labels.length > 10 ? { scheme: { name: "viridis", extent: [0, 0.9] } } : distinct;
+    const scale = ranges || labels.length > 10 ? { scheme: RAMP } : distinct;
     return {
       field: "color",
       type: "nominal",
