@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -33,3 +34,12 @@ def eventually():
             time.sleep(0.02)
 
     return wait
+
+
+@pytest.fixture
+def read_text(tmp_path):
+    def read(content, name="t.csv", how=bh.read, **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return pa.table(how(tmp_path / name, **options))
+
+    return read

@@ -76,6 +76,41 @@ def test_a_null_fixed_size_list_is_read_or_the_pyarrow_for_it_is_named(tmp_path)
             bh.read(tmp_path / "t.parquet")
 
 
+def test_polars_reads_an_arrow_file_whose_dictionary_grew(tmp_path):
+    batches = [pa.table({"k": pa.array([f"v{i}", None, "v0"]).dictionary_encode()}) for i in range(3)]
+    for compression in ("none", "zstd"):
+        bh.stream(batches).write(tmp_path / "t.arrow", compression=compression)
+        assert pl.read_ipc(tmp_path / "t.arrow").to_dicts() == pa.concat_tables(batches).to_pylist()
+    assert os.listdir(tmp_path) == ["t.arrow"]
+
+
+@pytest.mark.parametrize(
+    ("value", "type"),
+    [
+        (lambda text: {"s": text}, pl.Struct({"s": pl.String})),
+        (lambda text: [{"b": text.encode()}], pl.List(pl.Struct({"b": pl.Binary}))),
+        (lambda text: [text, None], pl.Array(pl.Categorical, 2)),
+        (lambda text: [[text]], pl.List(pl.Array(pl.String, 1))),
+    ],
+)
+def test_polars_nested_text_is_written_to_parquet(tmp_path, value, type):
+    frame = pl.DataFrame({"x": pl.Series([value(f"a text that is long {i % 7}") for i in range(1025)], dtype=type)})
+    bh.table(frame).write(tmp_path / "t.parquet")
+    assert pl.read_parquet(tmp_path / "t.parquet").to_dicts() == frame.to_dicts()
+
+
+def test_a_stream_that_is_cut_during_a_scan_is_refused(tmp_path):
+    path = tmp_path / "t.arrows"
+    batch = pa.record_batch({"x": pa.array(range(1000))})
+    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_stream(file, batch.schema) as writer:
+        ends = [writer.write_batch(batch) or file.tell() for _ in range(40)]
+    batches = iter(bh.scan(path))
+    next(batches)
+    os.truncate(path, ends[35])
+    with pytest.raises(pa.ArrowInvalid, match=r"t.arrows .* was cut from [\d,]+ to [\d,]+ bytes while"):
+        list(batches)
+
+
 def test_batches_with_dictionaries_of_their_own_go_into_one_arrow_file(tmp_path):
     def batches(count):
         type = pa.dictionary(pa.int8(), pa.string())
@@ -189,15 +224,6 @@ SEMICOLONS = CLEAN.replace(",", ";")
 
 def dated(first, second):
     return CLEAN.replace("2024-01-15", first).replace("2024-02-03", second)
-
-
-@pytest.fixture
-def read_text(tmp_path):
-    def read(content, name="t.csv", how=bh.read, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return pa.table(how(tmp_path / name, **options))
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -326,6 +352,3 @@ def test_json_lines(read_text):
     text = '\ufeff{"a": 1, "b": {"c": [true]}}\r\n\r\n{"a": 2}'
     assert read_text(text, "t.jsonl").to_pylist() == [{"a": 1, "b": {"c": [True]}}, {"a": 2, "b": None}]
     assert read_text(text, "t.jsonl", types={"a": "int8"})["a"].type == pa.int8()
-    for content, cause in [('[{"a": 1}]', "one JSON array"), ('{"a": 1}\n{"a": ', "JSON parse error")]:
-        with pytest.raises(pa.ArrowInvalid, match=cause):
-            read_text(content, "t.json")

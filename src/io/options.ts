@@ -27,7 +27,7 @@ export interface ReadOptions {
   readonly skipRows?: number;
   /** CSV: false if the first line is a row. The columns are then column_1, column_2 and so on. */
   readonly header?: boolean;
-  /** CSV: how dates are spelled, as in "%d/%m/%Y". */
+  /** CSV and JSON: how dates are spelled, as in "%d/%m/%Y". */
   readonly dateFormat?: string;
   /** CSV: whether a line of only separators is a row of nulls. By default those that a spreadsheet wrote are skipped. */
   readonly keepEmptyRows?: boolean;
@@ -44,6 +44,8 @@ export interface WriteOptions {
   readonly compression?: string;
   /** CSV: the default is a comma, or in a .tsv file a tab. */
   readonly separator?: string;
+  /** CSV: writes one and a half as 1,5. The separator is then a semicolon by default. */
+  readonly decimalComma?: boolean;
   /** CSV: false leaves out the names. */
   readonly header?: boolean;
   /** CSV: puts an apostrophe before text that a spreadsheet would run as a formula. */
@@ -94,6 +96,7 @@ const COMMON: Readonly<Record<string, Rule>> = {
   format: oneOf(FORMATS),
   separator: ["one ASCII character", (value) => isText(value) && /^[\t !#-~]$/.test(value), ["csv"]],
   header: flag(["csv"]),
+  decimalComma: flag(["csv"]),
 };
 
 export const READ_RULES: Readonly<Record<string, Rule>> = {
@@ -103,10 +106,9 @@ export const READ_RULES: Readonly<Record<string, Rule>> = {
     (value) => Array.isArray(value) && value.length > 0 && value.every((name) => typeof name === "string"),
   ],
   types: ["an object of types by column name", isRecord, ["csv", "jsonl"]],
-  decimalComma: flag(["csv"]),
   encoding: ["an encoding's name", isText, ["csv"]],
   skipRows: ["a whole number", (value) => Number.isSafeInteger(value) && Number(value) >= 0, ["csv"]],
-  dateFormat: ['text such as "%d/%m/%Y"', isText, ["csv"]],
+  dateFormat: ['text such as "%d/%m/%Y"', isText, ["csv", "jsonl"]],
   keepEmptyRows: flag(["csv"]),
   map: flag(ARROW),
   progress: ["a function or false", (value) => typeof value === "function" || value === false],

@@ -14,26 +14,27 @@ import { noSmallDisk, onSmallDisk } from "../support/small-disk.js";
 const folder = mkdtempSync(join(tmpdir(), "broadhead-files-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-testUnless(noSmallDisk, "a full disk is named, and the old file stays whole", async () => {
+testUnless(noSmallDisk, "a full disk is named, the old file stays whole, and the space returns", async () => {
   const names = ["t.arrow", "t.arrows", "t.csv", "t.csv.gz", "t.jsonl", "t.parquet"];
   const work = async (bh, folder, names) => {
-    const { readdirSync, readFileSync, writeFileSync } = process.getBuiltinModule("node:fs");
+    const { readdirSync, readFileSync, statfsSync, writeFileSync } = process.getBuiltinModule("node:fs");
     const outcomes = [];
     for (const name of names) writeFileSync(`${folder}/${name}`, "old");
+    const free = statfsSync(folder).bfree;
     // The smaller fails only when the writer's buffer is flushed.
     for (const length of [20_000, 300_000]) {
       const table = bh.table({ x: Float64Array.from({ length }, (_, i) => Math.sin(i)) });
       for (const name of names) {
         const { kind, message } = await table.write(`${folder}/${name}`).catch((error) => error);
-        outcomes.push([kind, message, readFileSync(`${folder}/${name}`, "utf8")]);
+        outcomes.push([kind, message, readFileSync(`${folder}/${name}`, "utf8"), free - statfsSync(folder).bfree]);
       }
     }
     return { outcomes, files: readdirSync(folder).sort() };
   };
   const { value } = await inChild(work, { args: [folder, names], launcher: onSmallDisk(folder, "size=64k") });
-  for (const [kind, message, content] of value.outcomes) {
+  for (const [kind, message, content, blocksKept] of value.outcomes) {
     assert.match(message, /^Cannot write .*No space left on device/);
-    assert.deepEqual([kind, content], ["io", "old"]);
+    assert.deepEqual([kind, content, blocksKept], ["io", "old", 0]);
   }
   assert.deepEqual([value.outcomes.length, value.files], [12, names]);
 });

@@ -3,14 +3,18 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
 Options = dict[str, Any]
+# Writes a table; finishes the file.
+Writer = tuple[Callable[[pa.Table], None], Callable[[], None]]
 
 BATCH_BYTES = 8 << 20
+BOM = b"\xef\xbb\xbf"
+SCAN_HINT = "A scan takes its types from the first rows: name others in `types`."
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -29,6 +33,19 @@ def check_names(wanted: list[str], names: list[str]) -> None:
     for name in wanted:
         if name not in names:
             raise KeyError(f"it has no column {name!r}. Its columns are {', '.join(map(repr, names[:30]))}.")
+
+
+def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, in blocks that each end a line. A last line without an end is given one."""
+    held = memoryview(b"")
+    for block in blocks:
+        # Each block is completed from the next one.
+        end = (block.find(b"\n") + 1 or block.find(b"\r", 0, -1) + 1) if held else 0
+        if end:
+            yield b"".join([held, block[:end]])
+        held = memoryview(block if end or not held else bytes(held) + block)[end:]
+    if held:
+        yield b"".join([held, b"" if held[-1] == ord("\n") else b"\n"])
 
 
 @contextlib.contextmanager

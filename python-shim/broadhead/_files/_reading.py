@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sys
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from .._describe import sharing_file
 from .._link import current
-from ._common import BATCH_BYTES, Options, check_names, schema_types
+from ._common import Options, check_names
 
 _END_OF_STREAM = bytes(4)
 _PARQUET_BATCH_ROWS = 1 << 18
@@ -25,7 +26,8 @@ class Source:
 
     def __init__(self, path: str, options: Options) -> None:
         self.path, self.options = path, options
-        self.size = os.path.getsize(path)
+        status = os.stat(path)
+        self.size, self._inode = status.st_size, status.st_ino
         self.position: Callable[[], int] = lambda: 0
         self.notes: list[str] = []
         self._skip_rest: Callable[[], object] = lambda: None
@@ -44,6 +46,13 @@ class Source:
         self.position = lambda: unless_closed(raw.tell)
         self._skip_rest = lambda: unless_closed(lambda: raw.seek(self.size))
         return pa.input_stream(raw, compression=self.options.get("codec"))
+
+    def check_size(self) -> None:
+        """What is cut from a mapped file reads as zeros, which look like the end of a stream."""
+        with contextlib.suppress(FileNotFoundError):
+            status = os.stat(self.path)
+            if status.st_ino == self._inode and status.st_size < self.size:
+                raise ValueError(f"it was cut from {self.size:,} to {status.st_size:,} bytes while it was being read.")
 
     def close(self) -> None:
         self.position, self._skip_rest = lambda: self.size, lambda: None
@@ -64,12 +73,7 @@ class Source:
             yield reading.result()
             return
         reader = read_batches()
-        try:
-            yield from (pa.Table.from_batches([batch]) for batch in reader)
-        except pa.ArrowInvalid as error:
-            if not re.search("conver|changed from", str(error)):
-                raise
-            raise ValueError(f"{error}. A scan takes its types from the first rows: name others in `types`.") from None
+        yield from (pa.Table.from_batches([batch]) for batch in reader)
         yield _empty(reader.schema)
 
 
@@ -143,18 +147,10 @@ def _parquet(source: Source) -> Tables:
             yield pa.Table.from_batches([batch])
 
 
-def _json_lines(source: Source) -> Tables:
-    import pyarrow.json as pj
+def _json(source: Source) -> Tables:
+    from ._json import read_json
 
-    types = schema_types(source.options)
-    start = source.text().read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith(b"["):
-        raise ValueError("it is one JSON array, but JSON Lines has an object on each line.")
-    if not start:
-        yield _empty(pa.schema(types))
-        return
-    how = pj.ReadOptions(block_size=BATCH_BYTES), pj.ParseOptions(pa.schema(types) if types else None)
-    yield from source.tables(lambda: pj.read_json(source.text(), *how), lambda: pj.open_json(source.text(), *how))
+    return read_json(source)
 
 
 def _csv(source: Source) -> Tables:
@@ -163,7 +159,7 @@ def _csv(source: Source) -> Tables:
     return read_csv(source)
 
 
-_READERS = {"arrow": _ipc, "arrow-stream": _ipc, "parquet": _parquet, "jsonl": _json_lines, "csv": _csv}
+_READERS = {"arrow": _ipc, "arrow-stream": _ipc, "parquet": _parquet, "jsonl": _json, "csv": _csv}
 
 
 def open_reader(path: str, options: Options) -> dict[str, Callable[[], Any]]:
@@ -173,11 +169,13 @@ def open_reader(path: str, options: Options) -> dict[str, Callable[[], Any]]:
     columns = options.get("columns")
 
     def advance() -> Any:
+        source.check_size()
         for table in tables:
             if table is not None and columns is not None:
                 check_names(columns, table.schema.names)
                 table = table.select(columns)
             return [table, source.position(), max(0, pa.total_allocated_bytes() - allocated)]
+        source.check_size()
         return None
 
     def close() -> list[str]:
