@@ -50,13 +50,13 @@ def _compression(options: Options, usual: str | None) -> str | None:
     return None if name == "none" else name
 
 
-def _for_parquet(field: pa.Field, is_nested: bool = False) -> pa.Field:
-    """pyarrow fails on views in a dictionary or a nested column, which is how Polars has its categories and text."""
+def without_views(field: pa.Field, everywhere: bool = False) -> pa.Field:
+    """Polars has its text as views, which pyarrow cannot write to Parquet inside a dictionary or a nested column."""
     type = field.type
     wider = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    inner = [_for_parquet(type.field(i), True) for i in range(type.num_fields)]
+    inner = [without_views(type.field(i), True) for i in range(type.num_fields)]
     if pa.types.is_dictionary(type):
-        type = pa.dictionary(type.index_type, _for_parquet(pa.field("", type.value_type), True).type, type.ordered)
+        type = pa.dictionary(type.index_type, without_views(pa.field("", type.value_type), True).type, type.ordered)
     elif pa.types.is_struct(type):
         type = pa.struct(inner)
     elif pa.types.is_map(type):
@@ -65,7 +65,7 @@ def _for_parquet(field: pa.Field, is_nested: bool = False) -> pa.Field:
         type = pa.list_(inner[0], type.list_size)
     elif pa.types.is_list(type) or pa.types.is_large_list(type):
         type = (pa.list_ if pa.types.is_list(type) else pa.large_list)(inner[0])
-    elif is_nested:
+    elif everywhere:
         type = next((to for view, to in wider.items() if view == type), type)
     return field.with_type(type)
 
@@ -73,7 +73,7 @@ def _for_parquet(field: pa.Field, is_nested: bool = False) -> pa.Field:
 def _parquet(sink: pa.NativeFile, schema: pa.Schema, options: Options) -> Writer:
     import pyarrow.parquet as pq
 
-    stored = pa.schema(map(_for_parquet, schema), schema.metadata)
+    stored = pa.schema(map(without_views, schema), schema.metadata)
     writer = pq.ParquetWriter(sink, stored, compression=_compression(options, "zstd"))
     waiting: list[pa.Table] = []
 
@@ -98,7 +98,7 @@ def _parquet(sink: pa.NativeFile, schema: pa.Schema, options: Options) -> Writer
 _WRITERS = {"arrow": _ipc, "arrow-stream": _ipc, "parquet": _parquet, "csv": csv_writer, "jsonl": json_lines_writer}
 
 
-def open_writer(path: str, options: Options) -> dict[str, Callable[..., None]]:
+def open_file(path: str, options: Options) -> dict[str, Callable[..., None]]:
     """`write(table)` must be called at least once. `close(complete)` must be called last."""
     file = pa.OSFile(path, "wb")
     sink = pa.output_stream(file, compression=options.get("codec"), buffer_size=1 << 20)

@@ -19,18 +19,18 @@ _FORMULA = r"^([ \n]*[-=+@\t\r])"
 _NOT_FINITE = r'^(?:"(?:[^"\\]|\\.)*"|[^"])*[NI]'
 
 
-def _plain(column: Any) -> Any:
+def plain(column: Any) -> Any:
     """Without the layouts that text does not have, and its writers do not take."""
     type = column.type
     if isinstance(type, pa.BaseExtensionType) and type != pa.uuid():
-        return _plain(pa.chunked_array([chunk.storage for chunk in column.chunks], type.storage_type))
+        return plain(pa.chunked_array([chunk.storage for chunk in column.chunks], type.storage_type))
     if pa.types.is_dictionary(type):
-        values = [_plain(pa.chunked_array([chunk.dictionary])).take(chunk.indices) for chunk in column.chunks]
+        values = [plain(pa.chunked_array([chunk.dictionary])).take(chunk.indices) for chunk in column.chunks]
         return pa.chunked_array(
             [part for chunk in values for part in chunk.chunks], values[0].type if values else pa.null()
         )
     if pa.types.is_run_end_encoded(type):
-        return _plain(pc.run_end_decode(column))
+        return plain(pc.run_end_decode(column))
     wider = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary(), pa.float16(): pa.float32()}
     return column.cast(next((to for start, to in wider.items() if start == type), type))
 
@@ -89,7 +89,7 @@ def csv_writer(sink: pa.NativeFile, schema: pa.Schema, options: Options) -> Writ
 
     def write(table: pa.Table) -> None:
         nonlocal needs_header
-        columns = [_plain(column) for column in table.columns]
+        columns = [plain(column) for column in table.columns]
         for name, column in zip(schema.names, columns, strict=True):
             if pa.types.is_nested(column.type) or column.type == pa.uuid():
                 raise TypeError(
@@ -127,9 +127,7 @@ def json_lines_writer(sink: pa.NativeFile, schema: pa.Schema, _: Options) -> Wri
             return
         with duckdb_for("Writing JSON Lines") as database:
             numbered = [f"c{i}" for i in range(len(schema))]
-            database.register(
-                "given", pa.Table.from_arrays([_finite(_plain(each)) for each in table.columns], numbered)
-            )
+            database.register("given", pa.Table.from_arrays([_finite(plain(each)) for each in table.columns], numbered))
             for batch in pa.RecordBatchReader.from_stream(database.sql(query, params=schema.names)):
                 lines = batch[0]
                 if is_nested and pc.any(pc.match_substring_regex(lines, _NOT_FINITE)).as_py():
