@@ -79,8 +79,36 @@ enum : uint { CACHED_GROUPS = 1 << 13 };
 #define PUT(n) terms##n.put(j, start, row.v##n, row.k##n);
 #define TAKE(n) terms##n.take(j, cells);
 
+template <typename Term>
+inline void add_term(ulong*, Term, bool) {}
+inline void add_term(ulong* cells, AddTerm term, bool valid) { cells[term.cell] += valid ? term.value : 0; }
+inline void add_term(ulong* cells, MaxTerm term, bool valid) {
+  cells[term.cell] = max(cells[term.cell], valid ? term.value : 0);
+}
+inline void add_term(ulong* cells, PairTerm term, bool valid) {
+  add_pair(cells + (valid ? term.cell : 0), valid ? term.low : 0, valid ? term.high : 0);
+}
+
+#define ADD(n) add_term(cells + ulong(row.v0) * a.stride, row.v##n, row.k##n);
+
+// Where computing the terms cannot vectorise, storing them for a second loop would only add work.
+inline void take_row_by_row(constant Args& a, Tile tile, Index base, uint count, ulong* cells) {
+  uint faults = 0;
+  for (uint j = 0; j < count; j++) {
+    Row row = row_in(a, tile, base + j, j);
+    faults |= row.fault;
+    if (!row.keep) continue;
+    EACH_OUTPUT(ADD)
+  }
+  if (faults) report_faults(a, base, count);
+}
+
 inline void take_tile(constant Args& a, Index base, uint count, ulong* cells) {
   Tile tile = tile_at(a, base, count);
+  if (ROW_BY_ROW) {
+    if (has_no_nulls(a)) return take_row_by_row(a, dense(tile), base, count, cells);
+    return take_row_by_row(a, tile, base, count, cells);
+  }
   EACH_OUTPUT(DECLARE)
   uint starts[32];
   uint kept = 0;

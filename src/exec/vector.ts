@@ -2,6 +2,7 @@
 // join moves no column: it only notes which rows of each are meant.
 
 import { type ArrayData, type ChunkedData, oneChunk, sliceChunked } from "../arrow/data.js";
+import { layoutOf, widthOf } from "../arrow/layout.js";
 import { type DataType, types } from "../arrow/type.js";
 import { currentDevice } from "../device/current.js";
 import { MOST_FUSED_TERMS } from "../plan/bind.js";
@@ -223,6 +224,9 @@ export class Selected extends Vector {
 /** Below this share of the rows, reading each by its number is quicker than sweeping over them all. */
 const SPARSEST_SWEEP = 1 / 8;
 
+/** A column of up to this size stays in a CPU's cache. */
+const CACHED_BYTES = 2 ** 20;
+
 /** For each of `rows`, that row of `source`, or null where the row's number is. */
 export class Gathered extends Vector {
   constructor(
@@ -242,9 +246,16 @@ export class Gathered extends Vector {
   }
 
   override exprIn(reader: Reader): RowExpr {
-    if (this.known) return column(this.known);
+    if (this.known || this.#isWorthGathering) return column(this.data());
     // A join's probe runs in the kernel that reads the build side's columns.
     return lookup(this.source.data(), this.rows instanceof Derived ? reader.read(this.rows) : column(this.rows.data()));
+  }
+
+  /** A CPU overlaps its cache misses only in a loop that does little else, so values from far apart get a pass of their own. */
+  get #isWorthGathering(): boolean {
+    const { kind } = layoutOf(this.type);
+    if (currentDevice().form !== "cpu" || kind === "bytes" || kind === "views") return false;
+    return !(this.rows instanceof Derived) || this.source.length * widthOf(this.type) > CACHED_BYTES;
   }
 
   protected compute(): ArrayData {

@@ -6,7 +6,7 @@ import type { FilterNode, JoinKey, Plan, PlanNode, ScanNode, TableNode } from ".
 import { columnsIn, type PlanColumn } from "../plan/term.js";
 import { traitsOf } from "../plan/traits.js";
 import { madeBy, nodesOf } from "../plan/walk.js";
-import { type Distinct, distinctIn, sampleOf, sampleOfSource, sharePassing } from "./sample.js";
+import { type Distinct, distinctIn, sampleOf, sampleOfSource, shareOfNewValues, sharePassing } from "./sample.js";
 
 /** A source of unknown size is taken to be large, so that it is not the side of a join that is held in memory. */
 const UNKNOWN_ROWS = 2 ** 32;
@@ -57,13 +57,18 @@ export class Estimator {
   distinctOf(given: PlanColumn): Distinct {
     const [maker, column] = this.#originOf(given);
     const rows = Math.max(1, this.rowsOf(maker));
-    const sample = isLeaf(maker) ? sampleFrom(maker, column) : undefined;
-    const isSpanned = maker.kind === "scan" && isInteger(column.field.type);
+    if (!isLeaf(maker)) return { fewest: 1, most: rows };
+    const place = maker.columns.indexOf(column);
     const span =
       maker.kind === "scan"
-        ? ((isSpanned ? maker.source.span?.(maker.positions[maker.columns.indexOf(column)]) : rows) ?? rows)
+        ? (isInteger(column.field.type) && maker.source.span?.(maker.positions[place])) || rows
         : undefined;
-    return sample?.length ? distinctIn(sample, rows, span) : { fewest: 1, most: Math.min(rows, span ?? rows) };
+    const sample = sampleFrom(maker, column);
+    const { fewest, most } = sample?.length
+      ? distinctIn(sample, rows, span)
+      : { fewest: 1, most: Math.min(rows, span ?? rows) };
+    if (maker.kind === "scan" || fewest === most) return { fewest, most };
+    return { fewest, most: Math.max(fewest, Math.min(most, rows * shareOfNewValues(maker.data[place]))) };
   }
 
   /** One in so many pairs of rows is expected to match on these keys. */

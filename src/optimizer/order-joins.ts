@@ -9,8 +9,8 @@ import type { Estimator } from "./estimator.js";
 import { graphOf, isMovable, isWithin, type JoinGraph } from "./join-graph.js";
 
 /** The work for a row of a build side, and for a row to sort, where that of a probe is 1. */
-const BUILD_COST = 4;
-const SORT_COST = 8;
+const BUILD_COST = 6;
+const SORT_COST = 6;
 /** The search takes cubic time. */
 const MOST_LEAVES = 32;
 

@@ -1,6 +1,6 @@
 // Small samples of columns, and what they tell. They are worked on by the CPU, so that planning uploads nothing.
 
-import { type ArrayData, arrayData, type ChunkedData } from "../arrow/data.js";
+import { type ArrayData, arrayData, type ChunkedData, sliceArray } from "../arrow/data.js";
 import { types } from "../arrow/type.js";
 import { DataBuffer, lasting, scoped } from "../device/buffer.js";
 import { cpuDevice } from "../device/cpu.js";
@@ -75,6 +75,21 @@ export function sharePassing(predicates: readonly Term[], sample: ReadonlyMap<Pl
     return Selection.of({ length, predicates: binder.bindAll(predicates).map(decoded) }).count;
   });
   return Math.max(kept, 0.5) / Math.max(length, 1);
+}
+
+const repeating = new WeakMap<ChunkedData, number>();
+
+/** The share of some neighbouring rows that have a new value. A sample that is spread out cannot see runs of equal ones. */
+export function shareOfNewValues(data: ChunkedData): number {
+  const chunk = data.chunks[data.chunks.length >> 1];
+  const length = Math.min(chunk?.length ?? 0, SAMPLE_ROWS);
+  if (length < SAMPLE_ROWS || !chunk.buffers.every((buffer) => buffer.isOnHost) || !isIntegerKey(column(chunk)))
+    return 1;
+  const share =
+    repeating.get(data) ??
+    onCpu(() => group([column(sliceArray(chunk, (chunk.length - length) >> 1, length))], { length }).count / length);
+  repeating.set(data, share);
+  return share;
 }
 
 /** Bounds on the number of distinct values in a column. */

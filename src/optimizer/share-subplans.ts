@@ -4,13 +4,29 @@
 
 import type { Plan, PlanNode } from "../plan/node.js";
 import { type PlanColumn, planColumn, rewriter } from "../plan/term.js";
-import { madeBy, mapTerms, nodesIn, withInputs } from "../plan/walk.js";
+import { madeBy, mapTerms, withInputs } from "../plan/walk.js";
 import { Fingerprints } from "./fingerprint.js";
 
 /** Filtering a table or a file again costs less than storing the rows would. */
 function isCheap(node: PlanNode): boolean {
   if (node.kind === "scan") return !node.source.readsOnce;
   return node.kind === "table" || ((node.kind === "filter" || node.kind === "project") && isCheap(node.inputs[0]));
+}
+
+/** A quick look at only the kinds of nodes and at their sources, which rules out most plans. */
+function mayRepeat(root: PlanNode): boolean {
+  const numbers = new Map<unknown, number>();
+  let repeats = false;
+  const shapeOf = (node: PlanNode): number => {
+    const inputs = node.inputs.map((input) => (repeats ? 0 : shapeOf(input)));
+    const source = node.kind === "scan" ? node.source : node.kind === "table" ? node.data[0] : undefined;
+    const key = source ?? `${node.kind} ${inputs}`;
+    repeats ||= numbers.has(key) && !isCheap(node);
+    if (!numbers.has(key)) numbers.set(key, numbers.size);
+    return numbers.get(key) as number;
+  };
+  shapeOf(root);
+  return repeats;
 }
 
 /** A copy of a node, and the copy's column for each of the node's. */
@@ -24,7 +40,7 @@ export function shareSubplans({ root, outputs }: Plan): Plan {
     uses.set(print, (uses.get(print) ?? 0) + 1);
     if (uses.get(print) === 1) node.inputs.forEach(count);
   };
-  const branches = [...nodesIn([root])].some(({ inputs }) => inputs.length > 1);
+  const branches = mayRepeat(root);
   if (branches) count(root);
 
   const shared: PlanNode[] = [];

@@ -3,13 +3,10 @@
 #include "rows/core/wide.metal"
 
 // The last piece of a value has its sign.
-template <uint N, typename T>
-inline long op_decimal_piece(T x, uint piece, bool is_last) {
-  const Wide<N> wide = to_wide<N>(x);
-  ulong word = 0;
-  for (uint i = 0; i < N; i++) word = i == piece / 2 ? wide.word[i] : word;
-  const uint bits = uint(word >> piece % 2 * 32);
-  return is_last ? long(int(bits)) : long(bits);
+template <uint N, uint PIECE, bool IS_LAST, typename T>
+inline long op_decimal_piece(T x) {
+  const uint bits = uint(to_wide<N>(x).word[PIECE / 2] >> PIECE % 2 * 32);
+  return IS_LAST ? long(int(bits)) : long(bits);
 }
 
 template <uint N>

@@ -59,3 +59,6 @@ inline To op_decimal_to_integer(Wide<N> x, thread uint& fault) {
   fault = to_wide<N>(narrow) != x;
   return narrow;
 }
+
+// For decimals of up to 18 digits, which fit their low words.
+inline Wide<2> op_multiply_short(Wide<2> x, Wide<2> y) { return product_of_longs(long(x.word[0]), long(y.word[0])); }

@@ -287,6 +287,26 @@ inline bool op_ends_with(Bytes s, Bytes pattern) {
   return s.size >= pattern.size && text::stands_at(s, s.size - pattern.size, pattern);
 }
 
+// The steps of a LIKE pattern without `_`. Each takes a piece of the pattern off the text, or finds that it is not there.
+struct Unmatched {
+  Bytes rest;
+  bool fits;
+};
+
+inline Unmatched op_like_ends(Bytes s, Bytes start, Bytes end) {
+  const bool fits = s.size >= ulong(start.size) + end.size && (start.size == 0 || op_starts_with(s, start)) &&
+                    (end.size == 0 || op_ends_with(s, end));
+  return Unmatched{fits ? Bytes{s.data + start.size, s.size - start.size - end.size} : s, fits};
+}
+
+inline Unmatched op_like_next(Unmatched left, Bytes piece) {
+  if (!left.fits) return left;
+  const TextMatch match = text::find_literal(left.rest, piece, 0);
+  return Unmatched{Bytes{left.rest.data + match.end, left.rest.size - match.end}, match.found};
+}
+
+inline bool op_like_fits(Unmatched left) { return left.fits; }
+
 template <typename Count, typename Finder>
 inline Count op_count_matches(Bytes s, Finder finder) {
   Count count = 0;

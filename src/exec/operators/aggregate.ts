@@ -9,14 +9,13 @@ import type { AggregateNode } from "../../plan/node.js";
 import { type PlanColumn, planColumn } from "../../plan/term.js";
 import { checkedPlan, traitsOf } from "../../plan/traits.js";
 import { isInMemory, readBy } from "../../plan/walk.js";
-import { group } from "../../primitives/hash/group.js";
 import { word } from "../../primitives/rows/row-expr.js";
 import { Batch, FEWEST_THINNED_ROWS } from "../batch.js";
 import type { Context } from "../context.js";
 import type { Flow } from "../flow.js";
 import { Picker } from "../picker.js";
 import { Reader, Stored } from "../vector.js";
-import { keyExprOf, MOST_GROUPED_SHARE, type Reduced, type Reduction, reduced } from "./grouping.js";
+import { groupsOf, MOST_GROUPED_SHARE, type Reduced, type Reduction, reduced } from "./grouping.js";
 
 /** With arguments that cost more than this, a whole column's aggregate does better to drop the rows first. */
 const MOST_FUSED_COST = 6;
@@ -40,10 +39,9 @@ function passOver(
   const keys = batch.vectorsOf(node.keys);
   return context.step(node, batch, batch.vectorsOf(reads), () => {
     const reader = new Reader();
-    const keyExprs = keys.map((key) => keyExprOf(key, reader));
     const rows = batch.rows(reader);
     const aggregations = plan(batch.binder(reader));
-    const grouping = keys.length > 0 ? group(keyExprs, rows) : undefined;
+    const grouping = keys.length > 0 ? groupsOf(keys, rows, reader) : undefined;
     const sumsFloats = aggregations.some(({ folds }) =>
       folds.some(({ op, value }) => op === "add" && value.type.id === "float64"),
     );

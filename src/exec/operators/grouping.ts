@@ -1,13 +1,19 @@
 // What the operators that work on groups share: finding a batch's groups, and combining those of many batches.
 
+import { MAX_ROWS } from "../../arrow/data.js";
 import { layoutOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import type { PlanNode } from "../../plan/node.js";
 import type { PlanColumn } from "../../plan/term.js";
+import { type Grouping, group } from "../../primitives/hash/group.js";
+import { type Fold, reduceToHost } from "../../primitives/reduce.js";
+import { converted, valueOr } from "../../primitives/rows/basic-ops.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
-import { column, decoded, placeholder, type RowExpr } from "../../primitives/rows/row-expr.js";
+import { atRows } from "../../primitives/rows/lower.js";
+import { apply, column, decoded, lookup, placeholder, type RowExpr } from "../../primitives/rows/row-expr.js";
+import type { Rows } from "../../primitives/rows/row-program.js";
 import { Arena } from "../arena.js";
-import type { Batch } from "../batch.js";
+import { type Batch, FEWEST_THINNED_ROWS } from "../batch.js";
 import type { Context } from "../context.js";
 import { drained, type Flow, soleBatch } from "../flow.js";
 import { Pieces } from "../pieces.js";
@@ -18,23 +24,51 @@ import { byNumbers, sortedFlow } from "./sort.js";
 /** Grouping reads its keys several times, so it gains from dropping rows that one pass would not. */
 export const MOST_GROUPED_SHARE = 0.4;
 
+/** Strings that are gathered from few are a dictionary column in all but name, and are grouped by their codes. */
+const isCoded = (key: Gathered): boolean => key.source.length * 4 <= key.length && layoutOf(key.type).kind !== "fixed";
+
 /** A vector as a key to group by. It must be called within an operation. */
 export function keyExprOf(vector: Vector, reader: Reader): RowExpr {
   if (vector instanceof Stored) return reader.read(vector);
   if (ctypeOf(vector.type) !== "Bytes" || vector.known) return column(vector.data());
-  if (
-    !(vector instanceof Gathered) ||
-    vector.source.length * 4 > vector.length ||
-    layoutOf(vector.type).kind === "fixed"
-  )
-    return reader.read(vector);
-  // Strings that are gathered from few are a dictionary column in all but name, and are grouped by their codes.
+  if (!(vector instanceof Gathered) || !isCoded(vector)) return reader.read(vector);
   const dictionary = vector.source.data();
   return column({
     ...vector.rows.data(),
     type: { id: "dictionary", index: types.uint32, value: dictionary.type, ordered: false },
     dictionary,
   });
+}
+
+/**
+ * The groups of a batch's rows. After a join, text keys often come from the same row of the build side as a number that
+ * identifies that row. Grouping by the rows' numbers in place of the text shows whether that is so, and spares hashing it.
+ */
+export function groupsOf(keys: readonly Vector[], rows: Rows, reader: Reader): Grouping {
+  const isText = (key: Vector): boolean =>
+    ctypeOf(key.type) === "Bytes" && key instanceof Gathered && !key.known && !isCoded(key);
+  const texts = keys.filter(isText) as Gathered[];
+  const others = keys.filter((key) => !isText(key)).map((key) => keyExprOf(key, reader));
+  if (texts.length > 1 && others.length > 0 && rows.length >= FEWEST_THINNED_ROWS) {
+    const coarse = group(others, rows);
+    const sources = [...new Set(texts.map((text) => text.rows))].map((numbers) => column(numbers.data()));
+    const differs = (source: RowExpr): Fold => {
+      const first = atRows(source, rows.length, lookup(coarse.firstRows, coarse.ids));
+      return {
+        op: "or",
+        value: converted(
+          apply(
+            { name: "op_not_equal", shader: "core/compare" },
+            [valueOr(source, MAX_ROWS), valueOr(first, MAX_ROWS)],
+            types.bool,
+          ),
+          types.uint64,
+        ),
+      };
+    };
+    if (reduceToHost(sources.map(differs), rows).every((any) => any === 0n)) return coarse;
+  }
+  return group([...others, ...texts.map((text) => reader.read(text))], rows);
 }
 
 /** Rows that each stand for a group. */

@@ -4,7 +4,7 @@ import { widthOf } from "../../arrow/layout.js";
 import { type DecimalType, typeName, types } from "../../arrow/type.js";
 import type { Fold } from "../../primitives/reduce.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
-import { apply, parameter, type RowExpr, word } from "../../primitives/rows/row-expr.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import type { Aggregation } from "../aggregation.js";
 import { wordsFor } from "../numbers/cast/decimals.js";
 import { type AggregateOptions, sumOf, withNullRules, withNullRulesOnly } from "./nulls.js";
@@ -14,10 +14,10 @@ const shader = "aggregates/decimal_totals";
 /** Only the pieces that the precision can fill. The rest repeat the sign. */
 function piecesOf(value: RowExpr, type: DecimalType): Fold[] {
   const count = Math.min(widthOf(type) / 4, Math.ceil((type.precision * Math.log2(10) + 1) / 32));
-  const op = { name: "op_decimal_piece", shader, templates: [wordsFor(type)] };
-  return Array.from({ length: count }, (_, piece) =>
-    sumOf(apply(op, [value, word(piece), parameter(piece === count - 1, types.bool)], types.int64)),
-  );
+  return Array.from({ length: count }, (_, piece) => {
+    const templates = [wordsFor(type), piece, piece === count - 1];
+    return sumOf(apply({ name: "op_decimal_piece", shader, templates }, [value], types.int64));
+  });
 }
 
 function totalOf(sums: readonly RowExpr[], type: DecimalType): RowExpr {

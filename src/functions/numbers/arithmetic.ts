@@ -17,6 +17,7 @@ import { apply, parameter, type RowExpr } from "../../primitives/rows/row-expr.j
 import type { Declaration } from "../declaration.js";
 import { tickOf, zoneOf } from "../temporal/clock.js";
 import { alike, inClass, type Signature } from "../type-class.js";
+import { digitsOf } from "./cast/decimals.js";
 import { ticksOf } from "./cast/temporal.js";
 import { in38Digits } from "./decimal-checked.js";
 import { type DecimalRule, decimalOperands, PRODUCT, passes38Digits, SUM } from "./decimal-operands.js";
@@ -121,7 +122,11 @@ function binary({ name: plain, symbol, decimals, temporal, onTemporal }: Operati
       if (given.some(isTemporal)) return onTemporal(name, args, operate);
       if (meetAsDecimals(given)) {
         if (inTable && passes38Digits(args, decimals)) return in38Digits(name, plain, symbol, args);
-        return operate(...decimalOperands(name, args, decimals));
+        const [operands, type] = decimalOperands(name, args, decimals);
+        const areShort = type.id === "decimal128" && given.every((each) => digitsOf(each).precision <= 18);
+        if (plain === "multiply" && areShort)
+          return apply({ name: "op_multiply_short", shader: "numbers/decimal" }, operands, type);
+        return operate(operands, type);
       }
       const operands = inCommonNumeric(args, name);
       return operate(operands, operands[0].type);

@@ -104,9 +104,30 @@ function likeAsRegex(text: string): string {
   return `(?s)^${parts}$`;
 }
 
+/** A pattern of more pieces than this goes to an automaton, whose kernel does not depend on their number. */
+const MOST_LIKE_PIECES = 5;
+
+/** For the pieces between the `%` signs of a pattern that has no other special character. Each is found in turn. */
+function hasPieces(value: RowExpr, pieces: readonly string[]): RowExpr {
+  const [start, ...middle] = pieces.map((piece) => bytesParameter(Buffer.from(piece, "latin1")));
+  const step = (name: string, ...args: RowExpr[]): RowExpr =>
+    apply({ name, shader, guarded: true }, args, types.null, "Unmatched");
+  const ends = step("op_like_ends", value, start, middle.pop() as RowExpr);
+  return apply(
+    { name: "op_like_fits", shader },
+    [middle.reduce((left, piece) => step("op_like_next", left, piece), ends)],
+    types.bool,
+  );
+}
+
 function like(value: RowExpr, options: MatchOptions): RowExpr {
-  const [, open, middle, close] = /^(%*)([^%_\\]+)(%*)$/.exec(patternText(options.pattern, false)) ?? [];
-  if (options.ignoreCase || !(open || close)) return byRegex("match_like", value, options, likeAsRegex);
+  const text = checkPatternSize("match_like", patternText(options.pattern, false));
+  const pieces = text.split(/%+/);
+  if (options.ignoreCase || /[_\\]/.test(text) || pieces.length < 2 || pieces.length > MOST_LIKE_PIECES) {
+    return byRegex("match_like", value, options, likeAsRegex);
+  }
+  const [, open, middle, close] = /^(%*)([^%]+)(%*)$/.exec(text) ?? [];
+  if (!middle) return hasPieces(value, pieces);
   const plain = Buffer.from(middle, "latin1");
   return open && close
     ? hasMatch(value, literalFinder(plain, false))

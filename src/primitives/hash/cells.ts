@@ -17,6 +17,8 @@ const PRIVATE_CELLS = 4096;
 const MOST_COPY_CELLS = 2 ** 20;
 /** What each CPU thread copies of a larger table. */
 const HOT_CELLS = 2 ** 14;
+/** A table of this size needs no prefetching. */
+const CACHED_CELLS = 2 ** 16;
 /** Keeps copies on cache lines of their own. */
 const GAP_CELLS = 16;
 
@@ -65,7 +67,11 @@ function onCpu([ids, ...terms]: RowExpr[], rows: Rows, layout: Layout, args: Arg
   // When the groups are split, every task reads every row's group.
   const read = split && ids.kind !== "column" ? column(mapValues(ids, rows)) : ids;
   const program = new RowProgram(rows, [read, ...terms]);
-  const shader = new Shader("cpu/accumulate", { constants: { SPLIT: split } }, program);
+  const shader = new Shader(
+    "cpu/accumulate",
+    { constants: { SPLIT: split, ROW_BY_ROW: !split && program.isScalar && size <= CACHED_CELLS } },
+    program,
+  );
   const places = { copy_start: size + GAP_CELLS, copy_cells: hot * stride + GAP_CELLS };
   const cells = DataBuffer.filled((places.copy_start + (copies - 1) * places.copy_cells) * 8, 0);
   const all = { ...args, ...places, cells, hot, copies };

@@ -86,6 +86,14 @@ export class FlatProgram implements Generated {
     return heavy || this.steps.length > 48 ? 1 : this.steps.length > 12 ? 4 : 8;
   }
 
+  /** Whether a CPU computes it a row at a time, because some step has no vector form. */
+  get isScalar(): boolean {
+    return this.steps.some(
+      ({ node, ctype }) =>
+        ctype === "Bytes" || (node.kind === "apply" && (node.op.guarded || ctype.startsWith("Wide"))),
+    );
+  }
+
   output(n: number): Step {
     return this.steps[this.outputs[n]];
   }

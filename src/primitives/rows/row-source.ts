@@ -8,8 +8,8 @@
 //   uint valid_in(tile)               the first output's validity, where it is an AND of the inputs'
 //   report_fault(a, row, i)           which every kernel owes each row that it evaluates, or...
 //   report_faults(a, base, count)     ...on the CPU, each tile in which some `fault` was set
-//   is_dense(a), dense(tile)          on the CPU, whether a short program's inputs have no nulls, and then the tile with
-//                                     constant validity, which spares a loop its masks
+//   has_no_nulls(a), dense(tile)      on the CPU, whether the inputs have no nulls, and then the tile with constant
+//                                     validity, which spares a loop its masks. `is_dense` also wants a short program
 //   prefetch_lookups(a, base)         on the CPU, asks for what 32 rows will look up by a column of indices
 //   DETOURS                           whether a row function has a `Detour`. A loop may then clear `tile.detours`, and
 //                                     owes the tile a second pass if some row is `detoured`
@@ -152,12 +152,11 @@ function prefetchesOfLookups(steps: readonly Step[]): string[] {
 /** A longer program gains too little to repay compiling its loop twice. */
 const MOST_DENSE_STEPS = 16;
 
-function denseConditions(steps: readonly Step[]): string[] {
-  const inputs = steps.flatMap(({ node }, n) => {
+function conditionsOfNoNulls(steps: readonly Step[]): string[] {
+  return steps.flatMap(({ node }, n) => {
     if (node.kind === "scalar") return [`a.s${n}_valid`];
     return node.kind === "column" ? [node.type.id === "null" ? "false" : `!a.s${n}_validity`] : [];
   });
-  return [`${steps.length <= MOST_DENSE_STEPS} && !DETOURS`, ...inputs];
 }
 
 /** What the source of a flattened program depends on. */
@@ -222,7 +221,8 @@ inline void report_fault(constant Args& a, Row row, Index i) {
 }
 
 #ifdef COLD
-inline bool is_dense(constant Args& a) { return ${denseConditions(steps).join(" && ")}; }
+inline bool has_no_nulls(constant Args& a) { return ${["true", ...conditionsOfNoNulls(steps)].join(" && ")}; }
+inline bool is_dense(constant Args& a) { return ${steps.length <= MOST_DENSE_STEPS} && !DETOURS && has_no_nulls(a); }
 inline Tile dense(Tile tile) { ${validities.map(([name]) => `tile.${name} = ~0u;`).join(" ")} return tile; }
 
 inline void prefetch_lookups(constant Args& a, Index base) { ${prefetchesOfLookups(steps).join(" ")} }
