@@ -5,6 +5,8 @@ import {
   loadEngine,
   type MimeBundle,
   Plot,
+  PREVIEW,
+  type Preview,
   type TableDisplayOptions,
   withTableDisplayOptions,
 } from "../src/kernel-api.js";
@@ -53,10 +55,13 @@ export function bundleOf(value: unknown, { picture = true } = {}): MimeBundle | 
     const engine = loadEngine();
     object = "schema" in object ? engine.table(object) : engine.array(object);
   }
-  const own = typeof object[DISPLAY] === "function" ? encoded(object[DISPLAY]()) : {};
-  const svg = value instanceof Plot && picture && pictureOf(value.spec);
+  const own = !previewOf(value) && typeof object[DISPLAY] === "function" ? encoded(object[DISPLAY]()) : {};
+  const svg = value instanceof Plot && picture && !previewOf(value) && pictureOf(value.spec);
   return { ...own, ...(svg && { "image/svg+xml": svg }), "text/plain": own["text/plain"] ?? plainText(value) };
 }
+
+/** Undefined unless the value must read first, as a stream must. */
+export const previewOf = (value: unknown): Preview | undefined => Object(value)[PREVIEW];
 
 export function show(
   type: "display_data" | "update_display_data",
@@ -64,10 +69,16 @@ export function show(
   id: string,
   options: DisplayOptions = {},
 ): void {
+  const origin = currentOrigin();
   const { raw, rows, columns, textLength, decimals } = options;
   const layout = Object.entries({ rows, columns, textLength, decimals }).filter(([, given]) => given !== undefined);
-  const data = raw ? encoded(value) : withTableDisplayOptions(Object.fromEntries(layout), () => bundleOf(value));
-  if (data) currentOrigin()?.output(type, { data, metadata: {}, transient: { display_id: id } });
+  withTableDisplayOptions(Object.fromEntries(layout), () => {
+    const data = raw ? encoded(value) : bundleOf(value);
+    if (data) origin?.output(type, { data, metadata: {}, transient: { display_id: id } });
+    // What was shown holds the place among the cell's outputs until the rows have come.
+    const preview = raw ? undefined : previewOf(value);
+    origin?.finishAfter(preview?.({ signal: origin.signal }).then((read) => show("update_display_data", read, id)));
+  });
 }
 
 export class ShownOutput implements Output {

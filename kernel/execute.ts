@@ -5,7 +5,7 @@ import type { CellError, DisplayData } from "../src/kernel-api.js";
 import { explanation } from "./assist.js";
 import { CellRuntime, compileCell } from "./cells/run.js";
 import { describeError, placeIn, positionAt, quote } from "./cells/stack.js";
-import { bundleOf } from "./display.js";
+import { bundleOf, previewOf } from "./display.js";
 import { addToHistory, latestCount } from "./history.js";
 import { interruptible } from "./interrupt.js";
 import type { Problem } from "./language/transpile.js";
@@ -67,7 +67,9 @@ class Execution {
         started();
         const [value] = (await cell.run(runtime)) ?? [];
         await this.origin.finish();
-        const data = value === undefined || this.origin.silent ? undefined : bundleOf(value);
+        if (value === undefined || this.origin.silent) return;
+        const preview = previewOf(value);
+        const data = bundleOf(preview ? await preview({ signal: this.origin.signal }) : value);
         if (data) this.#showResult({ data, metadata: {} });
       });
     } finally {

@@ -32,9 +32,10 @@ export class Origin {
   }
 
   /** Makes the cell wait for an output that is still being computed, and fail if that does. */
-  finishAfter(work: Promise<void>): void {
-    this.#unfinished?.push(work);
-    if (this.#unfinished) work.catch(() => {});
+  finishAfter(work?: Promise<void>): void {
+    if (!work || !this.#unfinished) return;
+    this.#unfinished.push(work);
+    work.catch(() => {});
   }
 
   async finish(): Promise<void> {

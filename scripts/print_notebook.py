@@ -18,7 +18,7 @@ def show(message: dict[str, Any]) -> None:
         text = content["text"]
     elif message["msg_type"] == "error":
         text = "\n".join(content["traceback"]) + "\n"
-    elif "text/plain" in content.get("data", {}):
+    elif content.get("data", {}).get("text/plain"):
         text = content["data"]["text/plain"] + "\n"
     else:
         return

@@ -5,8 +5,9 @@ import { createRequire } from "node:module";
 export { interruptBackground, interruptFlag } from "./device/interrupt.js";
 export { setTableDisplayOptions, type TableDisplayOptions, withTableDisplayOptions } from "./display/options.js";
 export { Plot } from "./display/plot-spec.js";
+export { PREVIEW, type Preview } from "./display/preview.js";
 export { messageOf, suggest } from "./errors.js";
-export { showProgressWith } from "./io/progress.js";
+export { queryProgressShower, showProgressWith } from "./io/progress.js";
 export { acceptConnections } from "./python/listen.js";
 export type * from "./python/session.js";
 

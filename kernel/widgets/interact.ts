@@ -1,17 +1,22 @@
 // An output that is drawn again whenever one of its controls moves.
 
-import { stripVTControlCharacters } from "node:util";
-import type { MimeBundle } from "../../src/kernel-api.js";
+import { stripVTControlCharacters, types } from "node:util";
+import { loadedEngine, type MimeBundle, Plot, queryProgressShower } from "../../src/kernel-api.js";
 import { describeError } from "../cells/stack.js";
-import { bundleOf, ShownOutput } from "../display.js";
+import { bundleOf, previewOf, ShownOutput } from "../display.js";
 import { interruptible } from "../interrupt.js";
 import { currentOrigin, Origin } from "../origin.js";
-import { computed, progressReporter, type QueryOptions } from "../queries.js";
 import type { Request } from "../wire/protocol.js";
 import { type Control, Widget } from "./controls.js";
 
 /** A run gets this long before a newer value cancels it. Otherwise nothing would be drawn while a slider is dragged. */
 const GRACE_MS = 150;
+
+/** The options of `collect`. */
+export interface QueryOptions {
+  readonly signal: AbortSignal;
+  readonly onProgress: (progress: { rows: number; total?: number }) => void;
+}
 
 type Controls = Record<string, Control<unknown>>;
 type Values<Given extends Controls> = { [Name in keyof Given]: Given[Name]["value"] };
@@ -22,6 +27,13 @@ const plain = (text: string): MimeBundle => ({ "text/plain": text });
 function failure(error: unknown): MimeBundle {
   const text = describeError(error).traceback.join("\n");
   return { "application/vnd.jupyter.stderr": text, ...plain(stripVTControlCharacters(text)) };
+}
+
+/** Runs the queries that showing the value needs, so that they can be cancelled. Resolves to what to show. */
+function computed(value: unknown, options: QueryOptions): Promise<unknown> | undefined {
+  const engine = loadedEngine();
+  const isLazy = value instanceof Plot || (engine !== undefined && value instanceof engine.Table);
+  return isLazy ? value.collect(options) : previewOf(value)?.(options);
 }
 
 class Interaction<Given extends Controls> {
@@ -49,10 +61,14 @@ class Interaction<Given extends Controls> {
       if (this.#running === running) origin.run(() => this.#output.update(bundle, { raw: true }));
     };
     const values = Object.fromEntries(Object.entries(this.controls).map(([name, { value }]) => [name, value]));
-    const options = { signal: origin.signal, onProgress: progressReporter((text) => show(plain(text))) };
+    const options = { signal: origin.signal, onProgress: queryProgressShower(() => (text) => show(plain(text))) };
     try {
       await interruptible(origin, async () => {
-        const value = await computed(await this.draw(values as Values<Given>, options), options);
+        const returned = this.draw(values as Values<Given>, options);
+        // A stream's aggregate can be awaited too, but it would then run without the signal.
+        const drawn = types.isPromise(returned) ? await returned : returned;
+        const ready = computed(drawn, options);
+        const value = ready ? await ready : drawn;
         show((value === undefined ? undefined : bundleOf(value, { picture: first })) ?? plain(""));
       });
     } catch (error) {

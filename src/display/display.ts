@@ -157,14 +157,36 @@ function layoutOf(length: number, width = 1, asked = 0): Layout {
   return { rows: Math.max(usual, Math.min(asked, most)), columns, textLength, decimals };
 }
 
-/** `rows` is how many rows the user asked for, as with `head`. They are all shown, up to a limit. */
-export function displayTable({ fields, columns, length }: TableData, { rows }: { rows?: number } = {}): Rendering {
-  const layout = layoutOf(length, fields.length, rows);
+function renderTable({ fields, columns, length }: TableData, layout: Layout, rows: string): Rendering {
   const read = (start: number, count: number): ShownColumn[] =>
     fields.slice(start, start + count).map(({ name }, i) => shownColumn(name, columns[start + i], layout));
   const gap = { name: GAP, type: "", numeric: false, cells: Array(Math.min(length, layout.rows + 1)).fill(GAP) };
-  const shape = `${counted(length, "row")} × ${counted(fields.length, "column")}`;
-  return render(shape, ends(fields.length, layout.columns, read, gap));
+  return render(`${rows} × ${counted(fields.length, "column")}`, ends(fields.length, layout.columns, read, gap));
+}
+
+/** `rows` is how many rows the user asked for, as with `head`. They are all shown, up to a limit. */
+export function displayTable(data: TableData, { rows }: { rows?: number } = {}): Rendering {
+  return renderTable(data, layoutOf(data.length, data.fields.length, rows), counted(data.length, "row"));
+}
+
+/**
+ * Shows the first rows of a stream of `width` columns. `head` reads as many as it is told to, which is one more than are
+ * shown, to learn whether the stream goes on.
+ */
+export async function displayStart(
+  head: (rows: number) => Promise<TableData>,
+  width: number,
+  asked?: number,
+): Promise<Rendering> {
+  const layout = layoutOf(Number.POSITIVE_INFINITY, width, asked);
+  const data = await head(layout.rows + 1);
+  if (data.length <= layout.rows) return renderTable(data, layout, counted(data.length, "row"));
+  const columns = data.columns.map((column) => sliceChunked(column, 0, layout.rows));
+  return renderTable(
+    { ...data, columns, length: layout.rows },
+    layout,
+    `The first ${counted(layout.rows, "row")} of a stream`,
+  );
 }
 
 export function displayColumn(data: ChunkedData, name = ""): Rendering {

@@ -4,6 +4,7 @@ import { BroadheadError } from "../errors.js";
 import type { Table } from "../frame/table.js";
 import { type Frame, isStream, Queries, type Querying, release } from "./charts/queries.js";
 import type { Chart, Json } from "./charts/vega-lite.js";
+import { PREVIEW, type Preview } from "./preview.js";
 
 type Draw = (queries: Queries) => Querying<Chart>;
 
@@ -61,6 +62,10 @@ export class Plot {
     return queries;
   }
 
+  get [PREVIEW](): Preview | undefined {
+    return !this.#chart && isStream(this.#frame) ? (options) => this.collect(options) : undefined;
+  }
+
   toJSON(): { spec: Json } {
     return { spec: this.spec };
   }
@@ -71,6 +76,6 @@ export class Plot {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return !this.#chart && isStream(this.#frame) ? "[Plot of a stream]" : `[${this.#computed().summary}]`;
+    return this[PREVIEW] ? "[Plot of a stream]" : `[${this.#computed().summary}]`;
   }
 }

@@ -54,9 +54,11 @@ const given = (columns: Record<string, unknown>): Record<string, unknown> =>
  */
 export class TablePlots {
   readonly #source: Frame;
+  readonly #readsOnce: boolean;
 
-  /** `source` may also be a Stream. */
-  constructor(source: Table | AsyncIterable<Table>) {
+  /** `source` may also be a Stream. Most charts read it twice, so of one that `readsOnce` they collect their columns. */
+  constructor(source: Table | AsyncIterable<Table>, readsOnce = false) {
+    this.#readsOnce = readsOnce;
     this.#source = source as Frame;
   }
 
@@ -77,7 +79,11 @@ export class TablePlots {
       release(selection.frame);
       throw error;
     }
-    return new Plot(selection.frame, (queries) => draw(queries, selection, options));
+    const readsOnce = this.#readsOnce;
+    return new Plot(selection.frame, function* (queries) {
+      const frame = readsOnce ? yield* queries.table(selection.frame) : selection.frame;
+      return yield* draw(queries, { ...selection, frame }, options);
+    });
   }
 
   /** How many rows fall in each bin of a column of numbers or times. Colours are stacked. */

@@ -67,9 +67,12 @@ function* resultsOf(context: Context, inBatches: boolean): Results {
   }
 }
 
-/** Computes a plan that is in memory, and gives all its rows to `use`. */
-export function runNow<T>(plan: Plan, use: (rows: Rows) => T, settings?: RunSettings): T {
-  for (const item of resultsOf(new Context(plan, start, settings), false)) if ("columns" in item) return use(item);
+/** Computes a plan that is in memory, and gives all its rows to `use`. `onPause` is called between batches. */
+export function runNow<T>(plan: Plan, use: (rows: Rows) => T, settings?: RunSettings, onPause?: () => void): T {
+  for (const item of resultsOf(new Context(plan, start, settings), false)) {
+    if ("columns" in item) return use(item);
+    onPause?.();
+  }
   throw new Error("The plan gave no result.");
 }
 

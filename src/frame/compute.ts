@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { ChunkedData, TableData } from "../arrow/data.js";
 import { type Rows, runInTurns, runNow } from "../exec/run.js";
 import { reasonForWorker, runOnWorker } from "../exec/worker/client.js";
+import { queryProgressShower } from "../io/progress.js";
 import type { Source } from "../io/source.js";
 import { optimize } from "../optimizer/index.js";
 import type { Plan, PlanNode } from "../plan/node.js";
@@ -24,7 +25,7 @@ export interface QueryProgress {
 export interface CollectOptions {
   /** Stops the query. It can be run again afterwards. */
   readonly signal?: AbortSignal;
-  /** Is called now and then while the query runs. */
+  /** Is called now and then while the query runs. Without it, a query that takes over a second shows its progress. */
   readonly onProgress?: (progress: QueryProgress) => void;
 }
 
@@ -83,12 +84,22 @@ const settling =
   (rows: Rows): void =>
     query.settle(rows.columns, rows.length, rows.trace);
 
+/** Shows a query's progress until it is disposed of. */
+function progressOnScreen(): Disposable & { readonly show: (progress: QueryProgress) => void } {
+  const show = queryProgressShower();
+  return { show, [Symbol.dispose]: () => show() };
+}
+
 /** The data of a table's query, computed now if need be. */
 export function computeNow(query: Query): TableData {
   for (const stage of query.data ? [] : [...query.stages(), query]) {
     const [plan, whole] = prepared(writtenPlan(stage));
-    if (plan) runNow(plan, (rows) => settling(stage)(whole(rows)));
-    else settling(stage)(whole());
+    if (plan) {
+      using screen = progressOnScreen();
+      const [progress, total] = [new Float64Array(1), totalRowsOf(plan)];
+      const onPause = (): void => screen.show({ rows: progress[0], total });
+      runNow(plan, (rows) => settling(stage)(whole(rows)), { progress }, onPause);
+    } else settling(stage)(whole());
   }
   return query.data as TableData;
 }
@@ -100,6 +111,10 @@ function totalRowsOf(plan: Plan): number | undefined {
   return sizes.reduce((sum, rows) => (sum === undefined || rows === undefined ? undefined : sum + rows), 0);
 }
 
+/** A file shows the progress of its own reading. The sources that can be read only once are the user's. */
+const readsFiles = (plan: Plan): boolean =>
+  nodesOf(plan).some((node) => node.kind === "scan" && !node.source.readsOnce);
+
 /** Gives all the query's rows to `use`, which must retain them, and serves other events meanwhile. */
 export async function computeInTurns(
   query: Query,
@@ -110,9 +125,11 @@ export async function computeInTurns(
   const [plan, whole] = prepared(root);
   if (!plan) return use(whole());
   using _ = holding(root);
-  const progress = onProgress && new Float64Array(new SharedArrayBuffer(8));
+  using screen = progressOnScreen();
+  const report = onProgress ?? (readsFiles(plan) ? undefined : screen.show);
+  const progress = report && new Float64Array(new SharedArrayBuffer(8));
   const total = totalRowsOf(plan);
-  const onTurn = progress && ((): void => onProgress?.({ rows: progress[0], total }));
+  const onTurn = progress && ((): void => report?.({ rows: progress[0], total }));
   const reason = reasonForWorker(plan);
   if (reason === undefined) {
     for await (const rows of runInTurns(plan, false, { signal, onTurn }, { progress })) use(whole(rows));

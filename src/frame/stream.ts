@@ -1,5 +1,9 @@
 import { batchField, tableOfBatches } from "../arrow/batches.js";
+import type { TableData } from "../arrow/data.js";
 import { typeName } from "../arrow/type.js";
+import { displayStart } from "../display/display.js";
+import { TablePlots } from "../display/plot.js";
+import { PREVIEW, type Preview } from "../display/preview.js";
 import { declarationOf } from "../functions/index.js";
 import { readOptions } from "../functions/options.js";
 import type { WriteOptions } from "../io/options.js";
@@ -8,6 +12,7 @@ import type { PlanNode } from "../plan/node.js";
 import { callTerm } from "../plan/term.js";
 import { aggregated } from "../plan/verbs/aggregate.js";
 import { computed, projected } from "../plan/verbs/select.js";
+import { nodesIn } from "../plan/walk.js";
 import { decoded, placeholder } from "../primitives/rows/row-expr.js";
 import { batchesOf, type CollectOptions, computeInTurns, dataOf } from "./compute.js";
 import { Frame, joinFrames, OF_QUERY, QUERY } from "./frame.js";
@@ -16,7 +21,7 @@ import type { JoinOptions, Names } from "./join-options.js";
 import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
-import { type Table, wrapTable } from "./table.js";
+import { type Table, tableData, wrapTable } from "./table.js";
 
 /** Whoever takes a batch disposes of it. */
 export type Batches = AsyncGenerator<Table, void, undefined>;
@@ -113,6 +118,31 @@ export class Stream extends Frame<Stream> implements AsyncIterable<Table> {
   async describe(): Promise<Table> {
     using all = await this.collect();
     return all.describe();
+  }
+
+  /** Plots of the columns. Each reads the stream when it is shown or collected. */
+  get plot(): TablePlots {
+    return new TablePlots(this, this.#readsOnce());
+  }
+
+  /** A notebook shows the first rows, unless reading them would use them up. */
+  get [PREVIEW](): Preview | undefined {
+    if (this.#readsOnce()) return undefined;
+    const { node } = this[QUERY];
+    return async (options) => {
+      let first: Table | undefined;
+      const head = async (rows: number): Promise<TableData> => {
+        first = await this.head(rows).collect(options);
+        return tableData(first);
+      };
+      const asked = node.kind === "slice" ? node.length : undefined;
+      const shown = await displayStart(head, node.columns.length, asked).finally(() => first?.dispose());
+      return { [Symbol.for("Jupyter.display")]: () => shown };
+    };
+  }
+
+  #readsOnce(): boolean {
+    return [...nodesIn([this[QUERY].node])].some((node) => node.kind === "scan" && node.source.readsOnce);
   }
 
   /** Writes the stream to a file, batch by batch. */

@@ -20,17 +20,35 @@ export function showProgressWith(line: ProgressLine): void {
   startLine = line;
 }
 
-/** Shows how far the reading of a file is, once it has gone on for long. Undefined ends it. */
-export function progressShower(name: string, line: ProgressLine = startLine): (progress?: Progress) => void {
+/** Shows how far some work is, once it has gone on for long. Undefined ends it. */
+function shower<Done>(describe: (done: Done) => string, line: ProgressLine): (done?: Done) => void {
   let due = performance.now() + QUIET_MS;
   let rewrite: ((text: string) => void) | undefined;
-  return (progress) => {
-    if (!progress) return rewrite?.("");
+  return (done) => {
+    if (!done) return rewrite?.("");
     if (performance.now() < due) return;
     due = performance.now() + REFRESH_MS;
-    const { rows, bytes, totalBytes } = progress;
-    const share = `${Math.floor((100 * bytes) / Math.max(totalBytes, 1))}% of ${Math.ceil(totalBytes / 1e6).toLocaleString("en-US")} MB`;
     rewrite ??= line();
-    rewrite(`Reading ${name}: ${share}${rows > 1 ? `, ${rows.toLocaleString("en-US")} rows` : ""}`);
+    rewrite(describe(done));
   };
+}
+
+const counted = (count: number): string => count.toLocaleString("en-US");
+
+/** Shows how far the reading of a file is. */
+export function progressShower(name: string, line: ProgressLine = startLine): (progress?: Progress) => void {
+  return shower(({ rows, bytes, totalBytes }: Progress) => {
+    const share = `${Math.floor((100 * bytes) / Math.max(totalBytes, 1))}% of ${counted(Math.ceil(totalBytes / 1e6))} MB`;
+    return `Reading ${name}: ${share}${rows > 1 ? `, ${counted(rows)} rows` : ""}`;
+  }, line);
+}
+
+/** Shows how many of its rows a query has taken in. */
+export function queryProgressShower(
+  line: ProgressLine = startLine,
+): (progress?: { rows: number; total?: number }) => void {
+  return shower(({ rows, total }) => {
+    const share = total ? `${Math.min(100, Math.floor((100 * rows) / total))}% of ${counted(total)}` : counted(rows);
+    return `Computing: ${share} rows`;
+  }, line);
 }

@@ -41,7 +41,7 @@ test("completion offers live column names and the engine's methods", async () =>
   assert.deepEqual(await book.matches('col("delay").greaterE‸'), ["greaterEqual"]);
   await book.ok("const untyped = [trips, JSON.parse('1')][0]");
   assert.deepEqual(await book.matches('untyped.groupBy("delay").ag‸'), ["agg"]);
-  assert.match(await book.inspect("trips.filter‸"), /The rows where the condition is true/);
+  assert.match(await book.inspect("trips.filter‸"), /The rows where every condition is true/);
 });
 
 test("completion follows the columns through a chain, and runs nothing that has an effect", async () => {
@@ -82,7 +82,7 @@ test("every kind of plot carries a picture, with readable years and dates and wi
     display(t.plot.heatmap("day", "kind"));
     display(t.plot.scatter("day", "year"));
     t.plot.histogram("year")`);
-  const pictures = [...cell.of("display_data"), cell].map(({ data }) => data["image/svg+xml"]);
+  const pictures = [...cell.of("display_data"), cell].flatMap(({ data }) => data["image/svg+xml"] ?? []);
   assert.deepEqual([pictures.map((svg) => svg.slice(0, 4)), cell.stderr], [Array(6).fill("<svg"), ""]);
   assert.match(pictures[0], /1971<\/text>.*>1900<\/text>.*>&lt;b&gt;&amp;"<\/text>/);
   assert.match(pictures[5], />1900<\/text>/);

@@ -42,7 +42,7 @@ test("interact draws before its cell ends, and again for each value", async () =
       return numbers.filter(col("n").greater(least)).plot.histogram("n");
     })`);
   assert.match(shown(cell), /4 rows/);
-  assert.match(updates(cell)[0]["image/svg+xml"], /^<svg/);
+  assert.match(updates(cell).at(-1)["image/svg+xml"], /^<svg/);
   const slider = latest("IntSlider");
   assert.equal(slider.state.description, "least");
   for (const [value, pattern] of [

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
-import { array, col, stats, table } from "broadhead";
-import { test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { array, col, scan, stats, stream, table } from "broadhead";
+import { onTestFinished, test } from "vitest";
 
 const values = (plot) => plot.spec.data.values;
 const small = table({
@@ -186,6 +189,27 @@ test("a plot outlives its table, and can be collected again after an abort", asy
   await assert.rejects(plot.collect({ signal: AbortSignal.abort() }), { name: "AbortError" });
   await Promise.all([plot.collect(), plot.collect()]);
   assert.equal(values(plot)[0].rows, 2);
+});
+
+test("a stream gives the same plots as its table", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "broadhead-plot-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const encoded = sales.withColumns({ shop: sales.column("shop").dictionaryEncode() });
+  await encoded.write(join(folder, "sales.arrow"));
+  const scanned = await scan(join(folder, "sales.arrow"));
+  for (const draw of [
+    ({ plot }) => plot.histogram("amount", { facet: "shop" }),
+    ({ plot }) => plot.heatmap("day", "shop", "amount"),
+    ...["bar", "line", "scatter", "box"].map(
+      (kind) =>
+        ({ plot }) =>
+          plot[kind]("day", "amount", { color: "shop" }),
+    ),
+  ]) {
+    const once = await stream([sales.slice(0, 3), sales.slice(3)].values());
+    for (const source of [scanned, once]) assert.deepEqual((await draw(source).collect()).spec, draw(sales).spec);
+  }
+  assert.throws(() => scanned.plot.histogram("day").spec, /await plot\.collect\(\)/);
 });
 
 test("no option or argument is ignored", () => {

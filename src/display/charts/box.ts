@@ -85,7 +85,7 @@ export function* box(queries: Queries, selection: Selection, options: BoxOptions
     ...["high", "q3", "median", "q1", "low"].map((field) => Drawing.tip(field, scale)),
     Drawing.tip("rows"),
   ];
-  const summary = `Box plot of ${scale.title}${x === whole ? "" : ` by ${x.title}`}: ${boxes.length} boxes`;
+  const summary = `Box plot of ${scale.title}${x === whole ? "" : ` by ${x.title}`}: ${boxes.length} ${boxes.length === 1 ? "box" : "boxes"}`;
   const note = outside > MOST_OUTLIERS && `${counted(outside)} rows beyond the whiskers are not drawn`;
   return drawing.finish(summary, [...boxes, ...outliers], marks, tips, note);
 }
