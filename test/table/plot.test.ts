@@ -29,6 +29,11 @@ test("a histogram has round edges, and leaves out what cannot be drawn", () => {
   assert.equal(edges([-1e308, 1e308]).length, 2);
 });
 
+test("a range that is far wider than the values does not coarsen their bins", () => {
+  assert.deepEqual(values(small.plot.histogram("y", { range: [-1e6, 1e6] })), values(small.plot.histogram("y")));
+  assert.equal(values(small.plot.histogram("y", { range: [5, Number.POSITIVE_INFINITY] })).length, 3);
+});
+
 test("integers get whole bins, and times bins that fit the clock of their zone", () => {
   assert.deepEqual(values(array([1, 1, 2]).plot.histogram())[0], { from: 1, to: 2, rows: 2 });
   const instants = ["2024-01-01T05:10:00Z", "2024-01-03T05:10:00Z"].map((text) => new Date(text));
