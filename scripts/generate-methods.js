@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { inspect } from "node:util";
 import { methodName } from "#src/frame/call.js";
+import { sharedNames } from "#src/frame/vocabulary/shared-names.js";
 import { declarations } from "#src/functions/index.js";
 import { camelCase } from "#src/functions/options.js";
 
@@ -39,6 +40,14 @@ function overloads(declaration, argument, result) {
   );
 }
 
+/** The form that an option of Polars' selects, where Arrow's function has the name already. */
+function polarsOverload(declaration, result) {
+  const name = methodName(declaration);
+  return name in sharedNames
+    ? [`  ${comment(sharedNames[name].doc)}\n  ${name}(${sharedNames[name].parameters}): ${result};`]
+    : [];
+}
+
 const columnResult = ({ kind }) => (kind === "aggregate" ? "Value" : "Column");
 
 const methods = [...declarations.values()].filter(methodName);
@@ -56,11 +65,11 @@ export type Operand = Column | ArrayLike<unknown> | number | bigint | boolean | 
 export type Value = any;
 
 export interface ColumnMethods {
-${methods.flatMap((method) => overloads(method, "Operand", columnResult(method))).join("\n")}
+${methods.flatMap((method) => [...overloads(method, "Operand", columnResult(method)), ...polarsOverload(method, "Column")]).join("\n")}
 }
 
 export interface ExprMethods {
-${methods.flatMap((method) => overloads(method, "(Expr | Operand)", "Expr")).join("\n")}
+${methods.flatMap((method) => [...overloads(method, "(Expr | Operand)", "Expr"), ...polarsOverload(method, "Expr")]).join("\n")}
 }
 `;
 

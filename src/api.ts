@@ -1,8 +1,10 @@
 // All that the package exports. It lies beside the Python links, which offer the same to Python.
 
 import { installMethods } from "./frame/call.js";
+import { installVocabulary } from "./frame/vocabulary/install.js";
 
 installMethods();
+installVocabulary();
 
 export type { DataType, Field, TimeUnit } from "./arrow/type.js";
 export { typeName } from "./arrow/type.js";
@@ -23,6 +25,8 @@ export type { Outputs } from "./frame/outputs.js";
 export { type StreamSource, stream } from "./frame/sources.js";
 export { type AggregatedStream, type BatchReader, Stream, type StreamGroups } from "./frame/stream.js";
 export { Table } from "./frame/table.js";
+export { and, not, or } from "./frame/vocabulary/logic.js";
+export { type Then, type When, when } from "./frame/vocabulary/when.js";
 export type { FileFormat, ReadOptions, WriteOptions } from "./io/options.js";
 export type { Progress } from "./io/progress.js";
 export { withDevice } from "./primitives/routing/router.js";

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._handles import Column, GroupBy, Table
     from ._namespace import ts
     from ._streams import Stream, concat, read, scan, stream
+    from ._vocabulary import and_, not_, or_, when
 
 __version__ = "0.1.0"
 
@@ -24,6 +25,7 @@ __all__ = [
     "Stream",
     "Table",
     "TypeScriptError",
+    "and_",
     "array",
     "call",
     "col",
@@ -33,12 +35,15 @@ __all__ = [
     "count_all",
     "link",
     "lit",
+    "not_",
+    "or_",
     "read",
     "scan",
     "stats",
     "stream",
     "table",
     "ts",
+    "when",
 ]
 
 

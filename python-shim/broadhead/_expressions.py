@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +11,8 @@ import pyarrow as pa
 from . import _link
 from ._operators import Operators
 from ._options import with_options
-from ._registry import camel_case, methods, snake_case
-from ._types import as_pyarrow_type, with_arrow_types
+from ._registry import camel_case, member_name, methods, python_name
+from ._types import as_pyarrow_type, as_type, is_type, with_arrow_types
 from ._values import Encoder, as_operand
 
 Step = dict[str, Any]
@@ -36,22 +37,29 @@ class Expr(Operators):
     def __getattr__(self, name: str) -> Callable[..., Expr]:
         if name.startswith("_"):
             raise AttributeError(name)
-        if declaration := methods().get(name):
-            return lambda *args, **keywords: call_expression(
-                declaration.name, *with_options(declaration, (self, *args), keywords)
-            )
-        if name not in self.__dir__():
+        declaration = methods().get(name)
+        if declaration is None and name not in _members():
             raise AttributeError(f"An expression has no method {name!r}.", name=name, obj=self)
-        return lambda *args, **keywords: Expr(
-            *self._steps, {"method": camel_case(name), "args": verb_arguments(name, args, keywords)}
-        )
+
+        def method(*args: Any, **keywords: Any) -> Expr:
+            if declaration is None or declaration.polarsOption in keywords:
+                return Expr(*self._steps, method_step(name, args, keywords))
+            return call_expression(declaration.name, *with_options(declaration, (self, *args), keywords))
+
+        return method
+
+    def __floordiv__(self, other: Any) -> Expr:
+        return self.floordiv(other)
+
+    def __rfloordiv__(self, other: Any) -> Expr:
+        return lit(other).floordiv(self)
 
     def alias(self, name: str) -> Expr:
         """Names the column that it makes."""
         return Expr(*self._steps, {"method": "alias", "args": [name]})
 
     def __dir__(self) -> list[str]:
-        return sorted({*methods(), *(snake_case(name) for name, _ in _link.current().request({"op": "members"}))})
+        return sorted({*methods(), *_members()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Expr, self._steps
@@ -83,6 +91,25 @@ class Expr(Operators):
             return {"expr": [encode(*each) for each in _in_order(self)]}
         finally:
             encoder.exact = exact
+
+
+@functools.cache
+def _members() -> frozenset[str]:
+    return frozenset(python_name(name) for name, _ in _link.current().request({"op": "members"}))
+
+
+def method_arguments(args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
+    """The arguments of a method of expressions or columns, with the keywords as the object that ends them."""
+
+    def convert(value: Any) -> Any:
+        return as_operand(value) if isinstance(value, float) else as_type(value) if is_type(value) else value
+
+    named = {camel_case(name): convert(value) for name, value in keywords.items()}
+    return [*map(convert, args), *([named] if named else [])]
+
+
+def method_step(name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Step:
+    return {"method": member_name(name), "args": method_arguments(args, keywords)}
 
 
 def _in_order(expr: Expr) -> list[tuple[Step, int | None, dict[int, int]]]:

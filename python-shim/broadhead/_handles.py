@@ -13,12 +13,12 @@ import pyarrow as pa
 from . import _calls, _devices, _files, _link, _pandas_metadata, _values
 from ._arrow import Landing
 from ._errors import EngineLost
-from ._expressions import Expr, call_expression, col, verb_arguments
+from ._expressions import Expr, call_expression, col, method_arguments, verb_arguments
 from ._link import Link, Reference
 from ._numpy import call_with_arrays
 from ._operators import Operators
 from ._options import keywords_of, with_options
-from ._registry import camel_case, methods, snake_case
+from ._registry import camel_case, member_name, methods, snake_case
 from ._requested import as_requested
 from ._scalars import comparable
 
@@ -52,10 +52,10 @@ class Handle:
         encoder.keep.append(self)
         return {"ref": self._reference.id}
 
-    def _ask(self, name: str | None, args: list[Any] | None = None) -> Any:
-        """Reads a member, or calls it if there are arguments."""
+    def _ask(self, name: str | None, args: list[Any] | None = None, exact: bool = False) -> Any:
+        """Reads a member, or calls it if there are arguments. If `exact`, dates and decimals keep their types."""
         link = self._link
-        encoder = _values.Encoder(link, labels=self._op == "use")
+        encoder = _values.Encoder(link, exact, labels=self._op == "use")
         message = {"op": self._op, "target": {"ref": self._reference.id}, "name": name}
         if args is not None:
             message["args"] = encoder.encode(args)
@@ -224,12 +224,26 @@ class Column(Operators, Data):
         return _calls.call_on_handles(function, list(args), {})
 
     def __getattr__(self, name: str) -> Any:
-        declaration = None if name.startswith("_") else methods().get(name)
-        if declaration is None:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        declaration = methods().get(name)
+        if declaration is None and not self._members().get(member_name(name)):
             return super().__getattr__(name)
-        return lambda *args, **keywords: _calls.call_on_handles(
-            declaration.name, *with_options(declaration, (self, *args), keywords)
-        )
+
+        def method(*args: Any, **keywords: Any) -> Any:
+            if declaration and declaration.polarsOption not in keywords:
+                return _calls.call_on_handles(declaration.name, *with_options(declaration, (self, *args), keywords))
+            if any(isinstance(arg, Expr) for arg in (*args, *keywords.values())):
+                return getattr(Expr({"args": [self]}), name)(*args, **keywords)
+            return self._ask(member_name(name), method_arguments(args, keywords), exact=True)
+
+        return method
+
+    def __floordiv__(self, other: Any) -> Any:
+        return self.floordiv(other)
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        return adopt("table", {"x": self}).select(x=other // col("x")).column(0)
 
     def slice(self, start: int = 0, length: int | None = None) -> Column:
         """Up to `length` rows from `start` on, without a copy."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import keyword
 import re
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ class Declaration(NamedTuple):
     options: list[dict[str, Any]]
     optionsClass: str | None = None
     method: str | None = None
+    polarsOption: str | None = None
 
     @property
     def is_variadic(self) -> bool:
@@ -54,3 +56,13 @@ def snake_case(name: str) -> str:
 
 def camel_case(name: str) -> str:
     return re.sub("_(.)", lambda letter: letter[1].upper(), name)
+
+
+def member_name(name: str) -> str:
+    """TypeScript's name for a method. Python's keywords end with an underscore here, as `not_` does."""
+    return camel_case(name[:-1] if keyword.iskeyword(name[:-1]) and name[-1] == "_" else name)
+
+
+def python_name(member: str) -> str:
+    name = snake_case(member)
+    return f"{name}_" if keyword.iskeyword(name) else name

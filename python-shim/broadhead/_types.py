@@ -28,6 +28,12 @@ def _is_kind_of(module: str, name: str, given: Any) -> bool:
     return issubclass(given if isinstance(given, type) else type(given), getattr(sys.modules.get(module), name, ()))
 
 
+def is_type(given: Any) -> bool:
+    """Whether it is a class or a library's data type, and so no value."""
+    dtypes = (("numpy", "dtype"), ("polars", "DataType"), ("pandas.api.extensions", "ExtensionDtype"))
+    return isinstance(given, type) or any(_is_kind_of(module, name, given) for module, name in dtypes)
+
+
 def as_type(given: Any) -> Any:
     """None, a type's name and a type of Arrow's are returned as they are."""
     if given is None or isinstance(given, str | pa.DataType):

@@ -21,7 +21,7 @@ import { type Trace, traced } from "../exec/trace.js";
 import { callDeclared } from "../functions/call.js";
 import type { Declaration } from "../functions/declaration.js";
 import { arityOf, checkArity, isVariadic, literalScalar } from "../functions/dispatch.js";
-import { declarationOf, declarations } from "../functions/index.js";
+import { declarations, publicDeclarationOf } from "../functions/index.js";
 import { camelCase, type GivenOptions, readOptions } from "../functions/options.js";
 import { idsOf } from "../functions/type-class.js";
 import { callTerm } from "../plan/term.js";
@@ -52,7 +52,7 @@ function withData(options: GivenOptions | undefined): GivenOptions | undefined {
 
 /** `call` without expressions, and with the result as data. */
 export function callValues(name: string, args: readonly unknown[], options?: GivenOptions): [Datum, Trace] {
-  const declaration = declarationOf(name);
+  const declaration = publicDeclarationOf(name);
   const typed = args.map(
     (arg, i) => handleData(arg) ?? (isColumnLike(arg) ? arrayArgument(arg, declaration, i) : undefined),
   );
@@ -71,7 +71,7 @@ function callWithoutWaiting(
   const columns = args.filter((arg) => arg instanceof Column);
   if (columns.length === 0 || (name !== "filter" && !paddedData(columns[0]).count)) return undefined;
   if (args.some((arg) => arg instanceof Table || isColumnLike(arg))) return undefined;
-  const declaration = declarationOf(name);
+  const declaration = publicDeclarationOf(name);
   const types = columns.map(({ type }) => type);
   const data = args.map((arg) =>
     arg instanceof Column ? paddedData(arg) : arg instanceof TypedValue ? arg.data : literalScalar(arg, types),
@@ -113,7 +113,7 @@ export function call<Result = unknown>(name: string, args: readonly unknown[], o
 /** A call as an expression, whatever its arguments. */
 export function callExpr(name: string, args: readonly unknown[], options?: GivenOptions): Expr {
   // Alone, `quantile` gives a row for each level. In an expression it aggregates, as its grouped twin does.
-  const named = declarationOf(name);
+  const named = publicDeclarationOf(name);
   const declaration = (named.kind === "vector" && declarations.get(`hash_${name}`)) || named;
   checkArity(declaration, args.length);
   return new Expr(

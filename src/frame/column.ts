@@ -16,6 +16,7 @@ import type { ColumnMethods } from "./methods.js";
 import { kept, OUTPUT_NAME, TERM } from "./operands.js";
 import type { Table } from "./table.js";
 import { type Count, counted, type Padded } from "./uncounted.js";
+import type { Vocabulary } from "./vocabulary/index.js";
 
 /** Where a column came from. */
 export interface Origin {
@@ -37,7 +38,7 @@ export const columnData = (column: Column): ChunkedData => column[DATA](false).d
 export const paddedData = (column: Column): Padded => column[DATA](true);
 export const columnField = (column: Column): Field => column[FIELD];
 
-export interface Column extends ColumnMethods {
+export interface Column extends ColumnMethods, Vocabulary<Column, number | null> {
   /** Count, nulls, mean, standard deviation, minimum, quartiles and maximum. */
   describe(): Table;
   /** A histogram or a bar chart of the values. */

@@ -8,8 +8,12 @@ import { partsOf, type Term } from "../plan/term.js";
 import type { ExprMethods } from "./methods.js";
 import { OUTPUT_NAME, TERM } from "./operands.js";
 import { type WindowArguments, windowTerm } from "./ordering.js";
+import type { Vocabulary } from "./vocabulary/index.js";
 
-export interface Expr extends ExprMethods {}
+export interface Expr extends ExprMethods, Vocabulary<Expr, Expr> {}
+
+/** The method that makes an expression of the same alias for another term. */
+export const WITH_TERM: unique symbol = Symbol("with term");
 
 /** A computation over the columns of a table. Every compute function is a method of it. */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: call.ts installs the methods from the registry.
@@ -25,6 +29,10 @@ export class Expr {
 
   [TERM](): Term {
     return this.#term;
+  }
+
+  [WITH_TERM](term: Term): Expr {
+    return new Expr(term, this.#alias);
   }
 
   /** Its alias, or else the first column that it reads. */

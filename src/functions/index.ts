@@ -8,6 +8,7 @@ import type { Declaration } from "./declaration.js";
 import { nested } from "./nested/index.js";
 import { numbers } from "./numbers/index.js";
 import type { GivenOptions } from "./options.js";
+import { polars } from "./polars/index.js";
 import { selections } from "./selections/index.js";
 import { sets } from "./sets/index.js";
 import { sorts } from "./sorts/index.js";
@@ -32,7 +33,17 @@ export const declarations: ReadonlyMap<string, Declaration> = new Map(
   Object.values(families).flatMap((family) => family.map((declaration) => [declaration.name, declaration] as const)),
 );
 
+const forTerms: ReadonlyMap<string, Declaration> = new Map(
+  polars.map((declaration) => [declaration.name, declaration]),
+);
+
+/** A function that a plan may call. Those behind Polars' names are among them, though users cannot call them by name. */
 export function declarationOf(name: string): Declaration {
+  return forTerms.get(name) ?? publicDeclarationOf(name);
+}
+
+/** A function that users can call by name. */
+export function publicDeclarationOf(name: string): Declaration {
   const declaration = declarations.get(name);
   if (declaration) return declaration;
   throw new BroadheadError(

@@ -73,7 +73,8 @@ export class RowBinder {
   protected bindNew(term: Term): RowExpr {
     switch (term.kind) {
       case "name":
-        throw new Error(`The name ${term.name} was not resolved.`);
+      case "macro":
+        throw new Error(`The ${term.kind} ${term.name} was not resolved.`);
       case "column":
         return this.input(term);
       case "literal":

@@ -44,7 +44,7 @@ class Printer {
 
   term(term: Term, room = DEEPEST_SHOWN): string {
     if (term.kind === "column") return this.column(term);
-    if (term.kind === "name") return term.name;
+    if (term.kind === "name" || term.kind === "macro") return term.name;
     if (term.kind === "literal") return shownValue(term.value);
     if (term.kind === "data") return isScalar(term.data) ? String(formatValues(term.data.scalar)[0]) : "<column>";
     if (room === 0) return "…";

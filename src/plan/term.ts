@@ -12,7 +12,7 @@ export interface PlanColumn {
   readonly field: Field;
 }
 
-/** A plain value. A verb gives it its type, which depends on the arguments beside it. */
+/** A plain value. Unless it has a type, a verb gives it one, which depends on the arguments beside it. */
 export interface Literal {
   readonly kind: "literal";
   readonly value: unknown;
@@ -44,6 +44,16 @@ export interface Over extends Compound {
   readonly directions: readonly Direction[];
 }
 
+/**
+ * An operation whose form depends on its arguments' types, such as a comparison that must place NaN. A verb replaces it by
+ * what `expand` gives, so it never stands in a plan.
+ */
+export interface Macro extends Compound {
+  readonly kind: "macro";
+  readonly name: string;
+  expand(args: readonly Term[], typeOf: (term: Term) => DataType): Term;
+}
+
 export type Term =
   /** What `col` makes. A verb replaces it by the column of that name. */
   | { readonly kind: "name"; readonly name: string }
@@ -52,6 +62,7 @@ export type Term =
   | PlanColumn
   | Literal
   | Call
+  | Macro
   | Over;
 
 /** Well above what people write, and well below what the stack and the compilers can take. */
@@ -71,6 +82,10 @@ export function callTerm(name: string, args: readonly Term[], options: GivenOpti
   return { kind: "call", name, args, options, depth: depthOver(args) };
 }
 
+export function macroTerm(name: string, args: readonly Term[], expand: Macro["expand"]): Macro {
+  return { kind: "macro", name, args, expand, depth: depthOver(args) };
+}
+
 export function overTerm(
   value: Term,
   keys: readonly Term[],
@@ -86,7 +101,7 @@ export function partsOfOver({ args, directions }: Over): { value: Term; keys: Te
   return { value: args[0], keys: args.slice(1, end), order: args.slice(end) };
 }
 
-export function withArguments<T extends Call | Over>(term: T, args: readonly Term[]): T {
+export function withArguments<T extends Call | Macro | Over>(term: T, args: readonly Term[]): T {
   return args.every((arg, i) => arg === term.args[i]) ? term : { ...term, args, depth: depthOver(args) };
 }
 

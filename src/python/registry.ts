@@ -2,6 +2,7 @@
 
 import { typeName } from "../arrow/type.js";
 import { methodName } from "../frame/call.js";
+import { sharedNames } from "../frame/vocabulary/shared-names.js";
 import type { Declaration } from "../functions/declaration.js";
 import { declarations } from "../functions/index.js";
 import { type OptionField, snakeCase } from "../functions/options.js";
@@ -26,6 +27,8 @@ export interface PythonFunction {
   readonly signatures: readonly string[];
   readonly optionsClass?: string;
   readonly options: readonly PythonOption[];
+  /** The keyword that gives its method Polars' behaviour, if there is one. */
+  readonly polarsOption?: string;
 }
 
 function plainDefault({ kind, default: value }: OptionField): unknown {
@@ -44,6 +47,7 @@ export function pythonFunctions(): PythonFunction[] {
       method: methodName(declaration) && name.replace(/^hash_/, ""),
       signatures: signatures.map((classes) => `(${classes.join(", ")})`),
       optionsClass: options?.className,
+      polarsOption: sharedNames[methodName(declaration) ?? ""]?.option,
       options: Object.entries(options?.fields ?? {}).map(([name, field]) => ({
         name: snakeCase(name),
         kind: field.kind,

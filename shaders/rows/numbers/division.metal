@@ -33,6 +33,15 @@ inline Wide<N> op_divide(Wide<N> x, Wide<N> y, thread uint& fault) {
   return wide_divide(x, y).quotient;
 }
 
+// Null for a zero divisor. The one quotient that overflows wraps.
+template <typename T>
+inline Maybe<T> op_floor_divide(T x, T y) {
+  const T divisor = (y == T(0)) | quotient_overflows(x, y) ? T(1) : y;
+  const T quotient = truncated_quotient(x, divisor);
+  const bool rounded_up = (T(quotient * divisor) != x) & ((x < T(0)) != (divisor < T(0)));
+  return maybe<T>(T(quotient - T(rounded_up)), y != T(0));
+}
+
 // With FLOORED the result has the divisor's sign, and otherwise the dividend's.
 template <bool FLOORED, bool CHECKED, typename T>
 inline T op_remainder(T x, T y, thread uint& fault) {

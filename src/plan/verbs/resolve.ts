@@ -1,9 +1,9 @@
 // Turns the terms that a user wrote into those of a plan: names become columns, and plain values get their types.
 
-import type { Field } from "../../arrow/type.js";
+import type { DataType, Field } from "../../arrow/type.js";
 import { BroadheadError, suggest } from "../../errors.js";
 import { literalScalar } from "../../functions/dispatch.js";
-import { type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
+import { type Literal, type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
 import { typeOf } from "../traits.js";
 
 export type Named = readonly [name: string, term: Term];
@@ -36,6 +36,11 @@ export function indexOfColumn(columns: readonly (Field | PlanColumn)[], name: st
 export const columnNamed = (columns: readonly PlanColumn[], name: string): PlanColumn =>
   columns[indexOfColumn(columns, name)];
 
+/** The plain value in the type of the last of these that holds it exactly, or else in its own. */
+export function typed(literal: Literal, others: readonly DataType[]): Literal {
+  return literal.type ? literal : { ...literal, type: literalScalar(literal.value, others).type };
+}
+
 /**
  * Makes a function that resolves terms over these columns, and checks their types. A plain value's type is settled here,
  * so no later rewrite can change it by moving the value beside another column.
@@ -43,12 +48,11 @@ export const columnNamed = (columns: readonly PlanColumn[], name: string): PlanC
 export function resolver(columns: readonly PlanColumn[]): (term: Term) => Term {
   const resolve = rewriter((term): Term | undefined => {
     if (term.kind === "name") return columnNamed(columns, term.name);
-    if (term.kind === "literal") return { ...term, type: literalScalar(term.value, []).type };
+    if (term.kind === "literal") return typed(term, []);
+    if (term.kind === "macro") return resolve(term.expand(term.args, (part) => typeOf(resolve(part))));
     if (term.kind !== "call") return undefined;
     const others = term.args.filter((arg) => arg.kind !== "literal").map((arg) => typeOf(resolve(arg)));
-    const args = term.args.map((arg) =>
-      arg.kind === "literal" ? { ...arg, type: literalScalar(arg.value, others).type } : resolve(arg),
-    );
+    const args = term.args.map((arg) => (arg.kind === "literal" ? typed(arg, others) : resolve(arg)));
     return withArguments(term, args);
   });
   return (term) => {

@@ -212,5 +212,8 @@ export function castTo(value: RowExpr, to: DataType, rules: CastRules): RowExpr 
   if (to.id === "extension") return relabelled(castTo(value, to.storage, rules), to);
   if (to.id === "dictionary") return castToDictionary(from.id === "dictionary" ? value : decoded(value), to, rules);
   const plain = decoded(value);
-  return plain === value ? castPlain(value, to, rules) : castTo(plain, to, rules);
+  if (plain !== value) return castTo(plain, to, rules);
+  return rules.castPlain && childFields(from).length === 0
+    ? rules.castPlain(value, to, castPlain)
+    : castPlain(value, to, rules);
 }

@@ -1,5 +1,8 @@
 import { type DataType, typeName } from "../../../arrow/type.js";
 import { BroadheadError } from "../../../errors.js";
+import type { RowExpr } from "../../../primitives/rows/row-expr.js";
+
+export type Cast = (value: RowExpr, to: DataType, rules: CastRules) => RowExpr;
 
 /** What a cast may lose without raising, as in pyarrow's CastOptions. */
 export interface CastRules {
@@ -11,6 +14,8 @@ export interface CastRules {
   readonly allowDecimalTruncate?: boolean;
   readonly allowFloatTruncate?: boolean;
   readonly allowInvalidUtf8?: boolean;
+  /** Replaces the cast between two plain types, at every level of a nested type. `arrows` is the cast that it replaces. */
+  readonly castPlain?: (value: RowExpr, to: DataType, arrows: Cast) => RowExpr;
 }
 
 export function unsupportedCast(from: DataType, to: DataType, { caller }: CastRules, remedy = ""): BroadheadError {
