@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -83,23 +83,27 @@ def _show_line(text: str) -> None:
         print(f"\r{text:<79}" + ("" if text else "\r"), end="", file=sys.stderr, flush=True)
 
 
-def _open(verb: str, path: str | os.PathLike[str], options: dict[str, Any]) -> Any:
+_Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def _open(verb: str, path: _Paths, options: dict[str, Any]) -> Any:
     given = {camel_case(name): value for name, value in options.items()}
     if isinstance(given.get("types"), pa.Schema):
         given["types"] = {field.name: field.type for field in given["types"]}
     elif isinstance(given.get("types"), Mapping):
         given["types"] = {name: as_type(type) for name, type in given["types"].items()}
-    return _ask_engine(verb, [_files.absolute(path), {**given, "opener": _files.open_reader, "showLine": _show_line}])
+    paths = _files.absolute(path) if isinstance(path, str | os.PathLike) else [_files.absolute(each) for each in path]
+    return _ask_engine(verb, [paths, {**given, "opener": _files.open_reader, "showLine": _show_line}])
 
 
-def read(path: str | os.PathLike[str], **options: Any) -> Table:
-    """Reads an Arrow IPC, Parquet, CSV or JSON Lines file. The options are TypeScript's, in snake_case."""
+def read(path: _Paths, **options: Any) -> Table:
+    """Reads a file, a folder, a glob or a list, of any format. The options are TypeScript's, in snake_case."""
     table: Table = _open("read", path, options)
     return table
 
 
-def scan(path: str | os.PathLike[str], **options: Any) -> Stream:
-    """A file as a stream of batches, for one that is larger than memory."""
+def scan(path: _Paths, **options: Any) -> Stream:
+    """A file, a folder, a glob or a list as a stream, which reads only what a query needs."""
     batches: Stream = _open("scan", path, options)
     return batches
 

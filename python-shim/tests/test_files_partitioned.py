@@ -1,5 +1,6 @@
 import datetime as dt
 import os
+import pickle
 
 import broadhead as bh
 import polars as pl
@@ -76,3 +77,12 @@ def test_an_abandoned_write_leaves_nothing_and_a_full_folder_is_kept(tmp_path, m
     with pytest.raises(ValueError, match="is not an empty folder"):
         write(tmp_path, [FRAME], ["day"])
     assert os.listdir(tmp_path) == ["mine.txt"]
+
+
+def test_a_data_set_is_written_scanned_and_pickled(tmp_path):
+    bh.table(FRAME).write(tmp_path / "set", partition_by="day")
+    wanted = FRAME[1::3].select("id", "day").to_dicts()
+    for paths in (tmp_path / "set", f"{tmp_path}/set/*/*.parquet", tmp_path.glob("set/*")):
+        query = bh.scan(paths).filter(bh.col("day") == dt.date(2024, 1, 2)).select("id", "day")
+        assert pickle.loads(pickle.dumps(query)).collect().to_pylist() == wanted
+    assert len(bh.read([tmp_path / "set/day=2024-01-01", tmp_path / "set/day=2024-01-03"])) == 40

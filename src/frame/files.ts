@@ -1,17 +1,20 @@
 // Tables and streams from files.
 
-import { pathOf, type ReadOptions } from "../io/options.js";
-import { openFile, readWhole } from "../io/read.js";
+import { pathsOf, type ReadOptions } from "../io/options.js";
+import { openSource, readWhole } from "../io/read.js";
 import { concat } from "./concat.js";
 import { Query } from "./query.js";
 import { Stream } from "./stream.js";
 import { type Table, wrapTable } from "./table.js";
 
-/** Reads an Arrow IPC, Parquet, CSV or JSON Lines file. */
-export async function read(path: string | URL, options: ReadOptions = {}): Promise<Table> {
+/** A file, a folder, a glob, or a list of those. */
+type FilePaths = string | URL | readonly (string | URL)[];
+
+/** Reads Arrow IPC, Parquet, CSV or JSON: a file, or as one table a folder, a glob or a list. */
+export async function read(path: FilePaths, options: ReadOptions = {}): Promise<Table> {
   const parts: Table[] = [];
   try {
-    for await (const batch of readWhole(pathOf("read", path), options)) {
+    for await (const batch of readWhole(pathsOf("read", path), options)) {
       // A table without rows only announces the columns.
       if (parts.length === 1 && parts[0].numRows === 0 && batch.length > 0) parts.pop()?.dispose();
       if (parts.length === 0 || batch.length > 0) parts.push(wrapTable(batch));
@@ -22,7 +25,7 @@ export async function read(path: string | URL, options: ReadOptions = {}): Promi
   }
 }
 
-/** A file as a stream, which reads only the columns and rows that a query needs. Each reading opens the file again. */
-export async function scan(path: string | URL, options: ReadOptions = {}): Promise<Stream> {
-  return new Stream(Query.scanning(await openFile(pathOf("scan", path), options)));
+/** Files as a stream, which reads only the columns and rows that a query needs. Each reading opens them again. */
+export async function scan(path: FilePaths, options: ReadOptions = {}): Promise<Stream> {
+  return new Stream(Query.scanning(await openSource(pathsOf("scan", path), options)));
 }

@@ -15,7 +15,7 @@ export interface ReadOptions {
   readonly format?: FileFormat;
   /** Only these columns, in this order. */
   readonly columns?: readonly string[];
-  /** CSV and JSON Lines: the types of some columns, as in `{ zip: "string" }`. */
+  /** The types of some partition keys, or of some columns of CSV or JSON, as in `{ zip: "string" }`. */
   readonly types?: Readonly<Record<string, DataType | string>>;
   /** CSV: by default a comma, semicolon, tab or bar, whichever the first lines have. */
   readonly separator?: string;
@@ -33,6 +33,8 @@ export interface ReadOptions {
   readonly keepEmptyRows?: boolean;
   /** Arrow: false copies the file instead of mapping it, so that other programs may change it meanwhile. */
   readonly map?: boolean;
+  /** Whether `scan` looks at every file to settle the columns, or only at the first. By default, all unless partitioned. */
+  readonly unifySchemas?: boolean;
   /** Is told how far the reading is. By default that is shown once it has taken a second; false shows nothing. */
   readonly progress?: ((progress: Progress) => unknown) | false;
 }
@@ -42,6 +44,8 @@ export interface WriteOptions {
   readonly format?: FileFormat;
   /** Arrow: "none" (the default), "lz4" or "zstd". Parquet: "zstd" (the default), "snappy", "gzip", "lz4" or "none". */
   readonly compression?: string;
+  /** Makes the path a folder of Hive partitions, such as `year=2024`, by these columns. The default format is then Parquet. */
+  readonly partitionBy?: string | readonly string[];
   /** CSV: the default is a comma, or in a .tsv file a tab. */
   readonly separator?: string;
   /** CSV: writes one and a half as 1,5. The separator is then a semicolon by default. */
@@ -81,6 +85,8 @@ const ARROW: readonly FileFormat[] = ["arrow", "arrow-stream"];
 type Rule = readonly [wanted: string, test: (value: unknown) => boolean, formats?: readonly FileFormat[]];
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+const isNames = (value: unknown): boolean =>
+  Array.isArray(value) && value.length > 0 && value.every((name) => typeof name === "string");
 const flag = (formats: readonly FileFormat[]): Rule => [
   "true or false",
   (value) => typeof value === "boolean",
@@ -101,30 +107,33 @@ const COMMON: Readonly<Record<string, Rule>> = {
 
 export const READ_RULES: Readonly<Record<string, Rule>> = {
   ...COMMON,
-  columns: [
-    "an array of names",
-    (value) => Array.isArray(value) && value.length > 0 && value.every((name) => typeof name === "string"),
-  ],
+  columns: ["an array of names", isNames],
   types: ["an object of types by column name", isRecord, ["csv", "jsonl"]],
   encoding: ["an encoding's name", isText, ["csv"]],
   skipRows: ["a whole number", (value) => Number.isSafeInteger(value) && Number(value) >= 0, ["csv"]],
   dateFormat: ['text such as "%d/%m/%Y"', isText, ["csv", "jsonl"]],
   keepEmptyRows: flag(["csv"]),
   map: flag(ARROW),
+  unifySchemas: flag(FORMATS),
   progress: ["a function or false", (value) => typeof value === "function" || value === false],
 };
 
 export function writeRules(format: FileFormat | undefined): Readonly<Record<string, Rule>> {
   const compressions = ["none", "lz4", "zstd", ...(format === "parquet" ? ["snappy", "gzip"] : [])];
-  return { ...COMMON, compression: oneOf(compressions, [...ARROW, "parquet"]), escapeFormulas: flag(["csv"]) };
+  return {
+    ...COMMON,
+    compression: oneOf(compressions, [...ARROW, "parquet"]),
+    escapeFormulas: flag(["csv"]),
+    partitionBy: ["a name or an array of names", (value) => isNames([value].flat())],
+  };
 }
 
-/** The options that were given a value. */
+/** The options that were given a value. Without a format, those of any format pass. */
 export function checkOptions<O extends object>(
   caller: string,
   options: O,
   rules: Readonly<Record<string, Rule>>,
-  format: FileFormat,
+  format?: FileFormat,
 ): O {
   if (!isRecord(options))
     throw new BroadheadError("type", `${caller} takes an object of options, not ${showValue(options)}.`);
@@ -135,7 +144,7 @@ export function checkOptions<O extends object>(
       throw new BroadheadError("invalid", `${caller} has no option "${name}". ${suggest(name, Object.keys(rules))}`);
     }
     const [wanted, test, formats = FORMATS] = rules[name];
-    if (FORMATS.includes(format) && !formats.includes(format)) {
+    if (format && FORMATS.includes(format) && !formats.includes(format)) {
       throw new BroadheadError("invalid", `${caller}: ${FORMAT_NAMES[format]} has no option "${name}".`);
     }
     if (!test(value))
@@ -151,6 +160,10 @@ export function pathOf(caller: string, path: unknown): string {
   if (path instanceof URL || String(path).startsWith("file://")) return fileURLToPath(path as string);
   if (!isText(path)) throw new BroadheadError("type", `${caller} takes a file's path, not ${showValue(path)}.`);
   return resolve(path.replace(/^~(?=\/)/, homedir));
+}
+
+export function pathsOf(caller: string, paths: unknown): string | string[] {
+  return Array.isArray(paths) ? paths.map((path) => pathOf(caller, path)) : pathOf(caller, paths);
 }
 
 /** What a file's name says of it. `codec` is for text that is compressed as a whole. */

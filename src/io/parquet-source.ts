@@ -2,11 +2,11 @@
 
 import { setImmediate } from "node:timers/promises";
 import { type ChunkedData, sliceChunked, type TableData } from "../arrow/data.js";
-import { buffersIn } from "../device/buffer.js";
 import { watchInterrupts } from "../device/interrupt.js";
 import { BroadheadError } from "../errors.js";
+import { Held } from "./held.js";
 import type { ParquetFile } from "./parquet/index.js";
-import type { Progress } from "./progress.js";
+import type { ProgressSettings, Reporter } from "./progress.js";
 import type { ScanRequest, Source } from "./source.js";
 
 /** A whole file is read about so many stored bytes at a time, with a turn of the event loop between. */
@@ -20,8 +20,8 @@ export interface ParquetReading {
   readonly columns: readonly number[];
   /** Reads the columns of these names through pyarrow. */
   others(names: readonly string[]): AsyncIterable<TableData>;
-  /** Starts a report of progress. Undefined ends it. */
-  reporter(): (progress?: Omit<Progress, "totalBytes">) => unknown;
+  /** Starts a report of progress, by default to where the options of the file say. */
+  reporter(progress?: ProgressSettings["progress"]): Reporter;
 }
 
 export function columnsNamed({ fields, path }: ParquetFile, names: readonly string[] | undefined): number[] {
@@ -53,23 +53,6 @@ function runsOf<T>(items: readonly T[], sizeOf: (item: T) => number, enough: num
     size += sizeOf(item);
   }
   return runs;
-}
-
-/** Retains the buffers of what it is given, until it is disposed of. */
-class Held implements Disposable {
-  readonly #releases: (() => void)[] = [];
-
-  add<T>(value: T): T {
-    for (const buffer of buffersIn(value)) {
-      buffer.retain();
-      this.#releases.push(() => buffer.release());
-    }
-    return value;
-  }
-
-  [Symbol.dispose](): void {
-    for (const release of this.#releases.splice(0)) release();
-  }
 }
 
 /** All the rows as one batch, in which each decoded column is one chunk if its type allows that. */
@@ -181,14 +164,16 @@ async function* scanned(reading: ParquetReading, request: ScanRequest): AsyncGen
   }
 }
 
-export function parquetSource(reading: ParquetReading): Omit<Source, "name"> {
+export function parquetSource(reading: ParquetReading): Omit<Source, "name" | "read"> & {
+  read(request: ScanRequest, progress?: ProgressSettings["progress"]): AsyncIterable<TableData>;
+} {
   const { file, columns } = reading;
   return {
     fields: columns.map((column) => file.fields[column]),
     metadata: file.metadata,
     rows: file.rows,
     sharesBuffers: !columns.every((column) => file.canDecode(column)),
-    read: (request) => scanned(reading, request),
+    read: (request, progress) => scanned({ ...reading, reporter: () => reading.reporter(progress) }, request),
     sample(place) {
       const groups = file.rowGroupsFor([]);
       const middle = groups[groups.length >> 1];

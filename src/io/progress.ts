@@ -52,3 +52,21 @@ export function queryProgressShower(
     return `Computing: ${share} rows`;
   }, line);
 }
+
+/** Is told how far a reading is. Undefined ends the report. */
+export type Reporter = (done?: Omit<Progress, "totalBytes">) => unknown;
+
+export interface ProgressSettings {
+  readonly progress?: ((progress: Progress) => unknown) | false;
+  readonly showLine?: (text: string) => Promise<unknown>;
+}
+
+/** Starts a report to the user's function, or else on the screen. */
+export function startReport(name: string, totalBytes: number, { progress, showLine }: ProgressSettings): Reporter {
+  const line = showLine && (() => (text: string) => void showLine(text).catch(() => undefined));
+  const shower = progress === undefined ? progressShower(name, line) : undefined;
+  return (done) =>
+    done
+      ? (progress || shower)?.({ rows: done.rows, bytes: Math.min(done.bytes, totalBytes), totalBytes })
+      : shower?.();
+}

@@ -1,216 +1,41 @@
-import { statSync } from "node:fs";
-import { open, stat } from "node:fs/promises";
+// The two ways to read a file, a folder, a glob or a list of those.
+
 import { basename } from "node:path";
-import { batchField, tableOfBatches } from "../arrow/batches.js";
 import type { TableData } from "../arrow/data.js";
-import { givenType } from "../arrow/parse-type.js";
-import { type Field, field, sameType } from "../arrow/type.js";
-import { BYTES_BETWEEN_CHECKS } from "../device/host-limit.js";
-import { checkRoom } from "../device/host-memory.js";
-import { watchInterrupts } from "../device/interrupt.js";
-import { withRoom } from "../device/pressure.js";
-import { BroadheadError } from "../errors.js";
-import { warn } from "../warnings.js";
-import { type FileReader, fileError, fileLink } from "./link.js";
-import {
-  checkOptions,
-  type FileFormat,
-  FORMAT_NAMES,
-  type FromPython,
-  fromName,
-  READ_RULES,
-  type ReadOptions,
-  unknownFormat,
-} from "./options.js";
-import { openParquet } from "./parquet/index.js";
-import { columnsNamed, type ParquetReading, parquetSource, readParquet } from "./parquet-source.js";
-import { progressShower } from "./progress.js";
-import type { Source } from "./source.js";
+import { listFiles } from "./data-set/file-list.js";
+import { Members } from "./data-set/members.js";
+import { readDataSet } from "./data-set/read.js";
+import { dataSetSource } from "./data-set/scan.js";
+import { examined, fileSource, type Options, readWholeFile } from "./file.js";
+import { fileError } from "./link.js";
+import { checkOptions, READ_RULES } from "./options.js";
+import type { Source, SourceAddress } from "./source.js";
 
-const SIGNATURES: readonly (readonly [string, FileFormat])[] = [
-  ["PAR1\x15", "parquet"],
-  ["ARROW1\0\0", "arrow"],
-  ["\xff\xff\xff\xff", "arrow-stream"],
-];
+type Paths = SourceAddress["paths"];
 
-async function firstBytes(path: string): Promise<string> {
-  const file = await open(path);
+/** Undefined if the path is that of one file. */
+function membersOf(caller: "read" | "scan", paths: Paths, given: Options): Members | undefined {
+  const options = checkOptions(caller, given, READ_RULES);
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(8));
-    return buffer.toString("latin1", 0, bytesRead);
-  } finally {
-    await file.close();
-  }
-}
-
-async function examine(path: string): Promise<{ size: number; format?: FileFormat }> {
-  const refuse = (why: string): never => {
-    throw new BroadheadError("io", `Cannot read ${path}: ${why}.`);
-  };
-  const status = await stat(path);
-  if (!status.isFile())
-    refuse(status.isDirectory() ? "it is a folder. Read its files, and concat them" : "it is not a regular file");
-  const start = await firstBytes(path);
-  if (start.startsWith("PK\x03\x04")) refuse("it is a ZIP archive or a spreadsheet. Unpack it, or save it as CSV");
-  return { size: status.size, format: SIGNATURES.find(([signature]) => start.startsWith(signature))?.[1] };
-}
-
-/** Types reach Python as a table without rows. */
-function typesAsTable(types: NonNullable<ReadOptions["types"]>): TableData {
-  const fields = Object.entries(types).map(([name, type]) => field(name, givenType(type)));
-  return tableOfBatches(batchField({ fields }), []);
-}
-
-type Options = ReadOptions & FromPython;
-
-/** How a file is read: all of it at once, in batches, or only until its columns are known. */
-type Extent = "whole" | "batches" | "schema";
-
-/** A file whose format is known, with options that have been checked. */
-interface Examined {
-  readonly path: string;
-  readonly size: number;
-  readonly format: FileFormat;
-  readonly options: Options;
-}
-
-async function examined(caller: "read" | "scan", path: string, given: Options): Promise<Examined> {
-  const { size, format: signed } = await examine(path).catch((error) =>
-    Promise.reject(fileError(`Cannot read ${path}`, error)),
-  );
-  const format = given?.format ?? signed ?? fromName(path).format;
-  if (!format) throw unknownFormat(path);
-  return { path, size, format, options: checkOptions(caller, given, READ_RULES, format) };
-}
-
-/** Starts a report to the user's function, or else on the screen. Undefined ends it. */
-function reporterFor({
-  path,
-  size,
-  options: { progress, showLine },
-}: Examined): ReturnType<ParquetReading["reporter"]> {
-  const line = showLine && (() => (text: string) => void showLine(text).catch(() => undefined));
-  const shower = progress === undefined ? progressShower(basename(path), line) : undefined;
-  return (done) =>
-    done
-      ? (progress || shower)?.({ rows: done.rows, bytes: Math.min(done.bytes, size), totalBytes: size })
-      : shower?.();
-}
-
-/** Through Python. Each batch is valid until the next is asked for. The first may have no rows. */
-async function* readFile(file: Examined, extent: Extent): AsyncGenerator<TableData, void, undefined> {
-  const { path, size, format } = file;
-  const { progress, showLine, types, ...options } = file.options;
-  const whole = extent === "whole";
-  const settings = { ...options, format, codec: fromName(path).codec, whole, types: types && typesAsTable(types) };
-  const report = reporterFor(file);
-  let reader: FileReader | undefined;
-  let checkInterrupts = watchInterrupts();
-  try {
-    reader = await fileLink().openReader(path, settings);
-    let rows = 0;
-    for (let step = await reader.next(); step; step = await reader.next()) {
-      const { batch, bytesRead: bytes, bytesHeld } = step;
-      rows += batch?.length ?? 0;
-      if (batch) {
-        yield batch;
-        checkInterrupts = watchInterrupts();
-      }
-      checkInterrupts();
-      if (whole) withRoom(() => checkRoom(BYTES_BETWEEN_CHECKS, bytesHeld));
-      await report({ rows, bytes });
-    }
-    if (progress) await report({ rows, bytes: size });
+    const list = listFiles(paths, options.types);
+    return list.files[0].path === paths ? undefined : new Members(caller, paths, list, options);
   } catch (error) {
-    const hint = format === "csv" || format === "jsonl" ? "" : " The file may be truncated or damaged.";
-    throw fileError(`Cannot read ${path} as ${FORMAT_NAMES[format]}`, error, hint);
-  } finally {
-    report();
-    // If Python cannot be asked, it closes the file when it drops the reader.
-    const notes = (await reader?.close().catch(() => undefined)) ?? [];
-    if (notes.length > 0 && extent !== "schema") warn(`In ${path}, ${notes.join("\nAlso, ")}`);
-  }
-}
-
-function parquetReading(file: Examined, extent: Extent): ParquetReading {
-  try {
-    const parquet = openParquet(file.path);
-    return {
-      file: parquet,
-      columns: columnsNamed(parquet, file.options.columns),
-      others: (columns) => readFile({ ...file, options: { ...file.options, columns, progress: false } }, extent),
-      reporter: () => reporterFor(file),
-    };
-  } catch (error) {
-    throw fileError(`Cannot read ${file.path}`, error);
+    throw fileError(`Cannot read ${(error as NodeJS.ErrnoException).path ?? paths}`, error);
   }
 }
 
 /** Each batch is valid until the next is asked for. */
-export async function* readWhole(path: string, options: Options): AsyncGenerator<TableData> {
-  const file = await examined("read", path, options);
-  yield* file.format === "parquet" ? readParquet(parquetReading(file, "whole")) : readFile(file, "whole");
+export async function* readWhole(paths: Paths, options: Options): AsyncGenerator<TableData> {
+  const members = membersOf("read", paths, options);
+  yield* members ? readDataSet(members) : readWholeFile(await examined("read", paths as string, options));
 }
 
-/** The file is opened now to learn its columns, and is then closed until a query reads it. */
-async function pythonSource(file: Examined): Promise<Omit<Source, "name">> {
-  let schema: TableData | undefined;
-  for await (schema of readFile(file, "schema")) break;
-  if (!schema) throw new BroadheadError("io", `Cannot read ${file.path}: it has no columns.`);
-  const { fields, metadata } = schema;
-  return {
-    fields,
-    metadata,
-    sharesBuffers: true,
-    async *read({ columns }) {
-      for await (const batch of readFile(await examined("scan", file.path, file.options), "batches")) {
-        checkUnchanged(file.path, fields, batch.fields);
-        yield {
-          fields: columns.map((i) => fields[i]),
-          columns: columns.map((i) => batch.columns[i]),
-          length: batch.length,
-        };
-      }
-    },
-  };
-}
-
-function checkUnchanged(path: string, before: readonly Field[], now: readonly Field[]): void {
-  const changed = before.find(({ name, type }, i) => now[i]?.name !== name || !sameType(now[i].type, type));
-  if (!changed) return;
-  throw new BroadheadError(
-    "io",
-    `Cannot read ${path}: its column ${JSON.stringify(changed.name)} has changed since it was scanned. Scan it again.`,
-  );
-}
-
-/** Each reading takes the file as it is then, which may have been written again since it was scanned. */
-function reopenedParquet(file: Examined): Omit<Source, "name"> {
-  let [stamp, source] = [stampOf(file.path), parquetSource(parquetReading(file, "batches"))];
-  const { fields } = source;
-  return {
-    ...source,
-    sample: (column) => (stampOf(file.path) === stamp ? source.sample?.(column) : undefined),
-    async *read(request) {
-      if (stampOf(file.path) !== stamp) {
-        const now = parquetSource(parquetReading(await examined("scan", file.path, file.options), "batches"));
-        checkUnchanged(file.path, fields, now.fields);
-        [stamp, source] = [stampOf(file.path), now];
-      }
-      yield* source.read(request);
-    },
-  };
-}
-
-function stampOf(path: string): string {
-  const status = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return `${status?.ino} ${status?.size} ${status?.mtimeNs}`;
-}
-
-/** A file as a source. It holds no descriptor between readings. */
-export async function openFile(path: string, given: Options): Promise<Source> {
-  const file = await examined("scan", path, given);
-  const { progress, showLine, opener, ...options } = file.options;
-  const source = file.format === "parquet" ? reopenedParquet(file) : await pythonSource(file);
-  return { ...source, name: basename(path), address: { paths: path, options } };
+/** The source holds no descriptor between readings. */
+export async function openSource(paths: Paths, given: Options): Promise<Source> {
+  const members = membersOf("scan", paths, given);
+  const source = members
+    ? await dataSetSource(members)
+    : { ...(await fileSource(await examined("scan", paths as string, given))), name: basename(paths as string) };
+  const { progress, showLine, opener, ...options } = given;
+  return { ...source, address: { paths, options } };
 }

@@ -22,6 +22,8 @@ export interface ScanRequest {
   readonly hints: readonly ScanHint[];
   /** The size of batch that suits the query, for a source that can choose. */
   readonly batchRows: number;
+  /** The numbers of the partitions that may have wanted rows, ascending. By default all may. */
+  readonly partitions?: readonly number[];
 }
 
 /**
@@ -41,13 +43,19 @@ export interface Source {
   readonly name: string;
   readonly fields: readonly Field[];
   readonly metadata?: Metadata;
-  /** The number of rows, where it is known without reading them. */
+  /** About how many rows it has, where that is known without reading them. */
   readonly rows?: number;
   /** Set if it can be read only once. */
   readonly readsOnce?: boolean;
   /** Set if keeping any buffer of a batch keeps the whole batch alive, as when another library has made it. */
   readonly sharesBuffers?: boolean;
   readonly address?: SourceAddress;
+  /** Set if its rows lie in parts, within each of which some columns have one value. */
+  readonly partitions?: {
+    readonly count: number;
+    /** By field, its value in each partition, if it is such a column. */
+    readonly values: readonly (ChunkedData | undefined)[];
+  };
   read(request: ScanRequest): SourceBatches;
   /** Some rows of one column, if they are cheap to get. They are the same rows for every column, and may be neighbours. */
   sample?(column: number): ChunkedData | undefined;

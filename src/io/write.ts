@@ -82,10 +82,14 @@ export async function writeBatches(
   const path = pathOf("write", given);
   const named = fromName(path);
   // Other programs would take a .json file for one JSON value.
-  const format = options?.format ?? (named.extension === ".json" ? undefined : named.format);
+  const byName = named.extension === ".json" ? undefined : named.format;
+  const format =
+    options?.format ?? byName ?? (options?.partitionBy !== undefined && !named.format ? "parquet" : undefined);
   if (!format) throw unknownFormat(path);
   const checked = checkOptions("write", options ?? {}, writeRules(format), format);
-  const settings = { separator: named.extension === ".tsv" ? "\t" : undefined, ...checked, format, codec: named.codec };
+  const partitionBy = checked.partitionBy === undefined ? undefined : [checked.partitionBy].flat();
+  const separator = named.extension === ".tsv" ? "\t" : undefined;
+  const settings = { separator, ...checked, format, codec: named.codec, partitionBy };
   const checkInterrupts = watchInterrupts();
   const fill = async (draft: string): Promise<void> => {
     const writer = await fileLink().openWriter(draft, settings);
@@ -104,7 +108,8 @@ export async function writeBatches(
     }
     await writer.close(true);
   };
-  await replaceFile(path, fill).catch((error) =>
+  // The writer of a data set makes its own draft.
+  await (partitionBy ? fill(path) : replaceFile(path, fill)).catch((error) =>
     Promise.reject(fileError(`Cannot write ${path} as ${FORMAT_NAMES[format]}`, error)),
   );
 }

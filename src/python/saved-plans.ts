@@ -7,7 +7,7 @@ import { kept } from "../frame/operands.js";
 import { Query } from "../frame/query.js";
 import { Stream } from "../frame/stream.js";
 import type { FromPython } from "../io/options.js";
-import { openFile } from "../io/read.js";
+import { openSource } from "../io/read.js";
 import { loadPlan, savePlan } from "../plan/serialize.js";
 import { asList, malformed } from "./channel.js";
 
@@ -24,7 +24,7 @@ export async function loadStream(bytes: unknown, columns: unknown, fromPython: F
     throw malformed("it holds no saved plan");
   const saved = { bytes, data: kept(given.map(columnData)) };
   const { root, metadata } = await loadPlan(saved, ({ paths, options }) =>
-    openFile(paths as string, { ...options, ...fromPython }),
+    openSource(paths, { ...options, ...fromPython }),
   );
   return new Stream(new Query(root, [], metadata, true));
 }

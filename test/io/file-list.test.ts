@@ -5,8 +5,8 @@ import { dirname, join, relative } from "node:path";
 import { afterAll, test } from "vitest";
 import { typeName } from "#src/arrow/type.js";
 import { toValues } from "#src/arrow/values.js";
-import { listFiles } from "#src/io/file-list.js";
-import { partitionsOf } from "#src/io/partitions.js";
+import { listFiles } from "#src/io/data-set/file-list.js";
+import { partitionsOf } from "#src/io/data-set/partitions.js";
 
 const root = mkdtempSync(join(tmpdir(), "broadhead-list-"));
 afterAll(() => rmSync(root, { recursive: true }));

@@ -51,7 +51,7 @@ test("a wrong path, format or option is named", async () => {
   const table = bh.table({ a: [1] });
   for (const [attempt, cause] of [
     [() => bh.read(at("missing.csv")), /missing.csv: there is no such file/],
-    [() => bh.read(folder), /it is a folder/],
+    [() => bh.read(folder), /Pick the files with a glob/],
     [() => bh.read("s3://bucket/a.csv"), /takes a file on this machine/],
     [() => bh.read(at("a.xlsx", "PK\x03\x04")), /spreadsheet/],
     [() => bh.read(at("a.dat", "a,b")), /does not tell its format/],

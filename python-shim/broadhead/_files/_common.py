@@ -23,6 +23,16 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return text if "://" in text else os.path.abspath(os.path.expanduser(text))
 
 
+def wanted_columns(options: Options, names: list[str]) -> list[str] | None:
+    """None stands for all. A file of a data set may lack some that the others have."""
+    columns = options.get("columns")
+    if columns is not None and options.get("mayLackColumns"):
+        # Without any column there would be no rows to count.
+        return [name for name in columns if name in names] or names[:1]
+    check_names(columns or [], names)
+    return columns
+
+
 def schema_types(options: Options) -> dict[str, pa.DataType]:
     """The engine sends the columns' types as a table without rows."""
     given = options.get("types")

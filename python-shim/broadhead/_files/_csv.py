@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ._cells import all_match, has_words, head
-from ._common import BATCH_BYTES, BOM, Options, check_names, schema_types, whole_lines
+from ._common import BATCH_BYTES, BOM, Options, check_names, schema_types, wanted_columns, whole_lines
 from ._numbers import DecimalMark
 from ._quotes import QuotedText, check_quotes, quoted_text
 from ._spellings import Spelling, convert_all, few
@@ -209,7 +209,8 @@ class _File:
         body = "".join(io.StringIO(self._sample, newline="").readlines()[self._above :])
         self.quoted = quoted_text(body, self.separator, width) if self._has_header else None
         # Columns go by their numbers, since names may repeat.
-        self.wanted = [str(i) for i, name in enumerate(self.names) if name in options.get("columns", self.names)]
+        wanted = wanted_columns(options, self.names) or self.names
+        self.wanted = [str(i) for i, name in enumerate(self.names) if name in wanted]
         # A row is blank only if the columns that are not wanted are too, and those are read only for a good reason.
         self._may_have_blanks = _may_have_blank_rows(options, body, width, self.quoted)
         self.skips_blanks = self._may_have_blanks and (
@@ -301,7 +302,7 @@ def _without_blank_rows(table: pa.Table) -> pa.Table:
 def read_csv(source: Source) -> Tables:
     options, file = source.options, _File(source)
     types = schema_types(options)
-    check_names([*types, *options.get("columns", [])], file.names)
+    check_names(list(types), file.names)
     names = [file.names[int(i)] for i in file.wanted]
     mark = DecimalMark(file.separator, options.get("decimalComma"), source.notes)
     spellings: list[Spelling] = []

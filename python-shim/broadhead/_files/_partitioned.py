@@ -21,6 +21,7 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 # Rows wait until there are this many bytes. Each partition then gets a file, so only one file is ever open.
 _WAITING_BYTES = 256 << 20
 _EXTENSIONS = {"arrow-stream": "arrows"}
+_CODEC_EXTENSIONS = {"gzip": ".gz", "zstd": ".zst", "bz2": ".bz2"}
 
 
 def _folder_name(key: str, value: str | None) -> str:
@@ -105,7 +106,8 @@ class _DataSet:
 
     def _write_part(self, folder: str, table: pa.Table) -> None:
         format = self._options["format"]
-        path = os.path.join(folder, f"part-{self._rounds:05}.{_EXTENSIONS.get(format, format)}")
+        codec = _CODEC_EXTENSIONS.get(self._options.get("codec", ""), "") if format in ("csv", "jsonl") else ""
+        path = os.path.join(folder, f"part-{self._rounds:05}.{_EXTENSIONS.get(format, format)}{codec}")
         writer = open_file(path, self._options)
         try:
             writer["write"](table)

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from .._describe import sharing_file
 from .._link import current
-from ._common import Options, check_names
+from ._common import Options, wanted_columns
 
 _END_OF_STREAM = bytes(4)
 _PARQUET_BATCH_ROWS = 1 << 18
@@ -137,8 +137,7 @@ def _parquet(source: Source) -> Tables:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(pa.OSFile(source.path), pre_buffer=False, buffer_size=1 << 20) as file:
-        columns = source.options.get("columns")
-        check_names(columns or [], file.schema_arrow.names)
+        columns = wanted_columns(source.options, file.schema_arrow.names)
         rows = 0
         source.position = lambda: source.size * rows // max(file.metadata.num_rows, 1)
         yield _empty(file.schema_arrow)
@@ -166,13 +165,11 @@ def open_reader(path: str, options: Options) -> dict[str, Callable[[], Any]]:
     """`next()` gives [table or None, bytes read, bytes allocated] until it gives None. `close()` gives notes."""
     source, allocated = Source(path, options), pa.total_allocated_bytes()
     tables = _READERS[options["format"]](source)
-    columns = options.get("columns")
 
     def advance() -> Any:
         source.check_size()
         for table in tables:
-            if table is not None and columns is not None:
-                check_names(columns, table.schema.names)
+            if table is not None and (columns := wanted_columns(options, table.schema.names)) is not None:
                 table = table.select(columns)
             return [table, source.position(), max(0, pa.total_allocated_bytes() - allocated)]
         source.check_size()

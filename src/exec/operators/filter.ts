@@ -73,7 +73,6 @@ export function* filter(node: FilterNode, context: Context, { reads }: Demand): 
   const [input] = node.inputs;
   const conditions = [...conditionsOfKeys(node.keyFilters, context), ...node.predicates.map(conditionOf)];
   if (node.predicates.every((term) => traitsOf(term).isSafe)) conditions.sort((a, b) => a.cost - b.cost);
-  const rows =
-    input.kind === "scan" ? scan(input, context, { reads }, node.keyFilters) : context.flowOf(input, { reads });
+  const rows = input.kind === "scan" ? scan(input, context, { reads }, node) : context.flowOf(input, { reads });
   yield* mapped(rows, (batch) => applied(context, node, batch, conditions));
 }

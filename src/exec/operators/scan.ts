@@ -3,8 +3,11 @@
 import { fromExactValues, fromValues } from "../../arrow/build.js";
 import { type ChunkedData, chunked, oneChunk, type TableData } from "../../arrow/data.js";
 import { type DataType, isInteger, sameType, types } from "../../arrow/type.js";
+import { toValues } from "../../arrow/values.js";
 import type { ScanHint, SourceBatches } from "../../io/source.js";
-import type { KeyFilter, ScanNode } from "../../plan/node.js";
+import type { FilterNode, KeyFilter, ScanNode } from "../../plan/node.js";
+import { columnsIn } from "../../plan/term.js";
+import { traitsOf } from "../../plan/traits.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { Arena } from "../arena.js";
 import { Batch } from "../batch.js";
@@ -34,6 +37,34 @@ function hintsOf({ columns, positions }: ScanNode, context: Context, keyFilters:
       return values ? { column: positions[columns.indexOf(key)], test, values } : [];
     });
   });
+}
+
+/** The partitions whose values pass the filter's conditions on them. Undefined if it has no such condition. */
+function wantedPartitions(node: ScanNode, context: Context, filter: FilterNode): number[] | undefined {
+  const { partitions } = node.source;
+  if (!partitions) return undefined;
+  using arena = new Arena();
+  const vectors = node.columns.flatMap((column, i) => {
+    const values = partitions.values[node.positions[i]];
+    return values && sameType(values.type, column.field.type) ? [[column, new Stored(values, arena)] as const] : [];
+  });
+  let batch = Batch.of(vectors, partitions.count, arena);
+  const known = batch.vectors;
+  const where = (condition: Vector): void => {
+    batch = context.kept(filter, batch.where(condition));
+  };
+  for (const term of filter.predicates) {
+    const columns = columnsIn([term]);
+    if (traitsOf(term).isSafe && columns.length > 0 && columns.every((column) => known.has(column)))
+      where(batch.derive(term));
+  }
+  for (const { id, column } of filter.keyFilters) {
+    const set = context.keySets.get(id);
+    if (set && known.has(column))
+      where(batch.apply({ type: types.bool, size: 4, build: ([key]) => set.has(key) }, [batch.vector(column)]));
+  }
+  if (batch.length === partitions.count) return undefined;
+  return context.step(filter, batch, [batch.origin], () => toValues(batch.origin.data()).map(Number));
 }
 
 /** A column that a source has left dictionary-encoded is read through its codes. */
@@ -77,21 +108,16 @@ class Reading implements Disposable {
   }
 }
 
-export function* scan(
-  node: ScanNode,
-  context: Context,
-  { reads }: Demand,
-  keyFilters: readonly KeyFilter[] = [],
-): Flow {
+/** `filter` is the node above, whose conditions let the source skip rows. It must still be applied. */
+export function* scan(node: ScanNode, context: Context, { reads }: Demand, filter?: FilterNode): Flow {
   const { source, columns, positions } = node;
   const fewest = fewestRowsFor(context.routeFor([], source.rows ?? 0).device);
   const readsAll = reads === "all" || reads === "whole";
   const fitting = Math.ceil(context.budget / (BYTES_PER_VALUE * Math.max(columns.length, 1)));
   const batchRows = Math.min(readsAll ? fewest * BATCH_FACTOR : FIRST_BATCH_ROWS, fitting);
-  using reading = new Reading(
-    source.read({ columns: positions, hints: [...node.hints, ...hintsOf(node, context, keyFilters)], batchRows }),
-    context,
-  );
+  const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
+  const partitions = filter && wantedPartitions(node, context, filter);
+  using reading = new Reading(source.read({ columns: positions, hints, batchRows, partitions }), context);
 
   const isPlain = (batch: TableData): boolean =>
     batch.columns.every(({ type }, i) => sameType(type, columns[i].field.type));

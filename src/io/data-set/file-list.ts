@@ -2,10 +2,10 @@
 
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import type { TableData } from "../arrow/data.js";
-import { BroadheadError } from "../errors.js";
-import { partitionsOf } from "./partitions.js";
+import { dirname, join, relative } from "node:path";
+import type { TableData } from "../../arrow/data.js";
+import { BroadheadError } from "../../errors.js";
+import { type KeyTypes, partitionsOf } from "./partitions.js";
 
 export interface ListedFile {
   readonly path: string;
@@ -62,15 +62,17 @@ function filesInFolder(folder: string): ListedFile[] {
 /** Undefined if the text is no glob. A folder that matches stands for its files. */
 function filesMatching(pattern: string): ListedFile[] | undefined {
   const picomatch = createRequire(import.meta.url)("picomatch") as typeof import("picomatch");
-  const { base, glob, isGlob } = picomatch.scan(pattern, { unescape: true });
-  if (!isGlob) return undefined;
-  if (!existsSync(base || ".")) return [];
-  const segments = glob.replace(/\/+$/, "").split("/");
-  const matches = picomatch(segments.join("/"));
+  // The folders that exist are taken as they are spelled, since the working folder's name may have brackets in it.
+  let base = dirname(pattern);
+  while (!existsSync(base)) base = dirname(base);
+  const glob = relative(base, pattern);
+  if (!picomatch.scan(glob).isGlob) return undefined;
+  const segments = glob.split("/");
+  const matches = picomatch(glob);
   const depth = segments.includes("**") ? Number.POSITIVE_INFINITY : segments.length;
   // A marker is read only if the pattern spells out its first character.
   const allowed = new Set(segments.map((segment) => segment[0]));
-  return walk(base || ".", (names) => {
+  return walk(base, (names) => {
     const name = names[names.length - 1];
     if (isMarker(name) && !allowed.has(name[0])) return { asFile: false, asFolder: false };
     const isMatched = names.some((_, i) => matches(names.slice(0, i + 1).join("/")));
@@ -91,10 +93,10 @@ function filesOf(source: string): ListedFile[] {
 }
 
 /** An error of the system's, such as that of a missing file, is thrown as it is. */
-export function listFiles(sources: string | readonly string[]): FileList {
+export function listFiles(sources: string | readonly string[], keyTypes?: KeyTypes): FileList {
   if (sources.length === 0 && typeof sources !== "string")
     throw new BroadheadError("invalid", "The list of files is empty.");
   const files = [sources].flat().flatMap(filesOf);
   const isOneFile = files[0].path === sources;
-  return { files, partitions: partitionsOf(isOneFile ? [""] : files.map(({ path }) => path)) };
+  return { files, partitions: partitionsOf(isOneFile ? [""] : files.map(({ path }) => path), keyTypes) };
 }

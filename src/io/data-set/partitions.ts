@@ -1,10 +1,15 @@
 // Hive partitions: folders named `key=value`, which give every row below them that value in a column.
 
 import { unescape as percentDecoded } from "node:querystring";
-import { fromValues } from "../arrow/build.js";
-import { type ArrayData, oneChunk, type TableData } from "../arrow/data.js";
-import { type DataType, field, types } from "../arrow/type.js";
-import { BroadheadError } from "../errors.js";
+import { fromValues } from "../../arrow/build.js";
+import { type ArrayData, type ChunkedData, oneChunk, type TableData } from "../../arrow/data.js";
+import { givenType } from "../../arrow/parse-type.js";
+import { type DataType, field, types } from "../../arrow/type.js";
+import { lasting } from "../../device/buffer.js";
+import { BroadheadError, kindOf, messageOf } from "../../errors.js";
+import { callFunction } from "../../functions/index.js";
+
+export type KeyTypes = Readonly<Record<string, DataType | string>>;
 
 const NULL = "__HIVE_DEFAULT_PARTITION__";
 
@@ -41,6 +46,17 @@ function typedColumn(texts: readonly (string | null)[]): ArrayData {
   return fromValues(texts, types.string);
 }
 
+function castColumn(key: string, texts: readonly (string | null)[], targetType: DataType): ChunkedData {
+  try {
+    return callFunction("cast", [oneChunk(fromValues(texts, types.string))], { targetType }) as ChunkedData;
+  } catch (error) {
+    const kind = kindOf(error);
+    throw kind
+      ? new BroadheadError(kind, `Cannot read the partition key ${JSON.stringify(key)}: ${messageOf(error)}`)
+      : error;
+  }
+}
+
 /** Where a key repeats, the folder nearest to the file counts. */
 function pairsIn(path: string): Map<string, string | null> {
   const pairs = new Map<string, string | null>();
@@ -51,8 +67,8 @@ function pairsIn(path: string): Map<string, string | null> {
   return pairs;
 }
 
-/** A row for each path. All must have the same keys. A key's type is one that holds its value in every path. */
-export function partitionsOf(paths: readonly string[]): TableData {
+/** A row for each path. All must have the same keys. Unless it is given, a key's type is one that holds all its values. */
+export function partitionsOf(paths: readonly string[], given: KeyTypes = {}): TableData {
   const rows = paths.map(pairsIn);
   const keys = [...rows[0].keys()];
   const odd = rows.findIndex((row) => row.size !== keys.length || !keys.every((key) => row.has(key)));
@@ -61,6 +77,10 @@ export function partitionsOf(paths: readonly string[]): TableData {
       `${paths[i]} is partitioned by ${[...rows[i].keys()].join(", ") || "nothing"}`;
     throw new BroadheadError("invalid", `${described(0)}, but ${described(odd)}. Read them apart, or use a glob.`);
   }
-  const columns = keys.map((key) => oneChunk(typedColumn(rows.map((row) => row.get(key) ?? null))));
+  const columnOf = (key: string): ChunkedData => {
+    const texts = rows.map((row) => row.get(key) ?? null);
+    return Object.hasOwn(given, key) ? castColumn(key, texts, givenType(given[key])) : oneChunk(typedColumn(texts));
+  };
+  const columns = lasting(() => keys.map(columnOf));
   return { fields: keys.map((key, i) => field(key, columns[i].type)), columns, length: paths.length };
 }

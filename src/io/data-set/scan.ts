@@ -1,0 +1,127 @@
+// A data set as a source. A file is opened when a query first needs it, unless its schema is wanted sooner.
+
+import { basename } from "node:path";
+import type { TableData } from "../../arrow/data.js";
+import { type DataType, type Field, sameType, typeName } from "../../arrow/type.js";
+import { lasting } from "../../device/buffer.js";
+import { watchInterrupts } from "../../device/interrupt.js";
+import { BroadheadError } from "../../errors.js";
+import { type FileSource, fileSource } from "../file.js";
+import { Held } from "../held.js";
+import type { ScanRequest, Source } from "../source.js";
+import { Layout } from "./layout.js";
+import { isText, type Members, misreadAsValues } from "./members.js";
+import { type FileSchema, typeHolding, unified } from "./unify.js";
+
+type Member = FileSource & FileSchema;
+
+const REMEDY = "Scan with unifySchemas: true, which looks at every file first.";
+
+async function open(members: Members, number: number, asText?: readonly string[]): Promise<Member> {
+  const file = await members.open(number, asText);
+  return { ...(await fileSource(file)), path: file.path, isText: isText(file.format) };
+}
+
+function fits(own: DataType, type: DataType): boolean {
+  const common = typeHolding(type, own);
+  return common !== undefined && sameType(common, type);
+}
+
+class DataSetScan {
+  constructor(
+    private readonly members: Members,
+    private readonly layout: Layout,
+    private readonly opened: Map<number, Member>,
+  ) {}
+
+  async *read(request: ScanRequest): AsyncGenerator<TableData> {
+    const { members, layout } = this;
+    const { columns, partitions } = request;
+    const wanted = partitions && new Set(partitions);
+    const numbers = members.numbers.filter((number) => wanted?.has(number) ?? true);
+    using report = members.report(numbers);
+    for (const number of numbers) {
+      const member = await this.#member(number);
+      const places = this.#checkedPlaces(member, columns);
+      const own = [...new Set(places)].filter((place) => place >= 0).sort((a, b) => a - b);
+      const hints = request.hints.flatMap((hint) => {
+        const [column] = layout.placesIn(member.fields, [hint.column]);
+        return column >= 0 && sameType(member.fields[column].type, layout.fields[hint.column].type)
+          ? { ...hint, column }
+          : [];
+      });
+      for await (const batch of member.read({ ...request, columns: own, hints }, report.of(number))) {
+        using held = new Held();
+        const stored = places.map((place) => batch.columns[own.indexOf(place)]);
+        yield held.add(layout.batchOf(number, columns, stored, batch.length, true));
+      }
+    }
+  }
+
+  async #member(number: number): Promise<Member> {
+    let member = this.opened.get(number) ?? (await open(this.members, number));
+    const asText = member.isText ? misreadAsValues(this.layout.fields, member.fields) : [];
+    if (asText.length > 0) member = await open(this.members, number, asText);
+    this.opened.set(number, member);
+    return member;
+  }
+
+  /** Where the file has these columns. It may have been unseen when the schema was settled, and so may contradict that. */
+  #checkedPlaces({ path, fields }: Member, columns: readonly number[]): number[] {
+    const { layout, members } = this;
+    const refuse = ({ name }: Field, fault: string): never => {
+      throw new BroadheadError("type", `Cannot read ${path}: its column ${JSON.stringify(name)} ${fault}. ${REMEDY}`);
+    };
+    const places = layout.placesIn(fields, columns);
+    for (const [i, place] of places.entries()) {
+      const [own, { type, nullable }] = [fields[place], layout.fields[columns[i]]];
+      if (own && !fits(own.type, type))
+        refuse(own, `is ${typeName(own.type)}, but in the first file ${typeName(type)}`);
+      if (!nullable && layout.isStored(columns[i]) && !own) refuse(layout.fields[columns[i]], "is missing");
+    }
+    // Only a query of every column would lose anything by leaving out one that the first file lacks.
+    if (members.options.columns || layout.fields.some((_, i) => layout.isStored(i) && !columns.includes(i)))
+      return places;
+    const extra = fields.find(({ name }) => !layout.fields.some((field) => field.name === name));
+    return extra ? refuse(extra, "is not in the first file") : places;
+  }
+}
+
+export async function dataSetSource(members: Members): Promise<Source> {
+  const { numbers, list, name, options } = members;
+  const seesAll = (options.unifySchemas ?? list.partitions.fields.length === 0) || numbers.length === 1;
+  const opened = new Map<number, Member>();
+  const checkInterrupts = watchInterrupts();
+  for (const number of seesAll ? numbers : numbers.slice(0, 1)) {
+    opened.set(number, await open(members, number));
+    checkInterrupts();
+  }
+  const seen = [...opened.values()];
+  // A file that has not been seen may have nulls anywhere.
+  const stored = unified(seen).map((field) => (seesAll ? field : { ...field, nullable: true }));
+  const layout = new Layout(list, stored, name, options.columns);
+  const scan = new DataSetScan(members, layout, opened);
+
+  const bytesIn = (some: readonly number[]): number => some.reduce((sum, number) => sum + list.files[number].size, 0);
+  const rowsSeen = seen.reduce((sum, { rows }) => sum + (rows ?? Number.NaN), 0);
+  const rows = Math.round((rowsSeen * bytesIn(numbers)) / bytesIn([...opened.keys()]));
+  const typical = seen[seen.length >> 1];
+  /** The column's place in the typical file, if it has the data set's type there. */
+  const placeOf = (column: number): number | undefined => {
+    const [place] = layout.placesIn(typical.fields, [column]);
+    return place >= 0 && sameType(typical.fields[place].type, layout.fields[column].type) ? place : undefined;
+  };
+  return {
+    name: `${basename(name)}${name.startsWith("/") ? ` (${numbers.length} files)` : ""}`,
+    fields: layout.fields,
+    metadata: seen[0].metadata,
+    rows: Number.isFinite(rows) ? rows : undefined,
+    sharesBuffers: seen.some(({ sharesBuffers }) => sharesBuffers),
+    partitions: lasting(() => layout.partitions()),
+    read: (request) => scan.read(request),
+    sample(column) {
+      const place = placeOf(column);
+      return place === undefined ? undefined : typical.sample?.(place);
+    },
+  };
+}
