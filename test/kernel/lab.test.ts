@@ -39,6 +39,8 @@ describeUnless(!executablePath && "needs chromium on PATH", "JupyterLab", () => 
     const folder = process.env.BROADHEAD_SCREENSHOTS;
     if (!folder) return;
     await lab.command("application:toggle-left-area");
+    // What %%time prints during a test is no measurement to publish.
+    await page.addStyleTag({ content: '.jp-OutputArea-child:has([data-mime-type$=".stdout"]) { display: none }' });
     await page.locator(".jp-WindowedPanel-outer").evaluate((panel) => panel.scrollTo(0, 0));
     await page.waitForTimeout(1000);
     const { y, height } = await page.locator(".jp-RenderedVegaLite").last().boundingBox();
