@@ -1,4 +1,5 @@
-// Where each word's run starts among words that ascend. A row writes the starts of all the words since the one before it.
+// Where each word's run starts among words that ascend. A row writes the starts of all the words since the one
+// before it.
 
 struct Args {
   device const uint* words;

@@ -287,7 +287,8 @@ inline bool op_ends_with(Bytes s, Bytes pattern) {
   return s.size >= pattern.size && text::stands_at(s, s.size - pattern.size, pattern);
 }
 
-// The steps of a LIKE pattern without `_`. Each takes a piece of the pattern off the text, or finds that it is not there.
+// The steps of a LIKE pattern without `_`. Each takes a piece of the pattern off the text, or finds that it is not
+// there.
 struct Unmatched {
   Bytes rest;
   bool fits;
