@@ -129,7 +129,7 @@ def stream(source: Any) -> Stream:
     return made
 
 
-def concat(parts: Sequence[Any]) -> Column | Table:
-    """Columns of one type, or tables with the same columns in any order, end to end."""
-    whole: Column | Table = _ask_engine("concat", [list(parts)], parts)
+def concat(parts: Sequence[Any], *, how: str = "vertical") -> Column | Table:
+    """Columns, tables or streams as one. `how` is as in Polars: "vertical_relaxed", "diagonal", "horizontal" and so on."""
+    whole: Column | Table = _ask_engine("concat", [list(parts), {"how": how}], parts)
     return whole

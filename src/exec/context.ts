@@ -36,6 +36,8 @@ export function verbOf(node: PlanNode): string {
     case "filter":
     case "join":
     case "take":
+    case "explode":
+    case "sample":
       return node.kind;
     default:
       return "select";

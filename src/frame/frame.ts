@@ -8,19 +8,43 @@ import { BroadheadError } from "../errors.js";
 import type { PlanNode } from "../plan/node.js";
 import type { PlanColumn } from "../plan/term.js";
 import { joined } from "../plan/verbs/join.js";
-import { columnNamed, indexOfColumn, type Named } from "../plan/verbs/resolve.js";
-import { distinctRows, sliced, sorted, taken } from "../plan/verbs/rows.js";
+import { indexOfColumn, type Named } from "../plan/verbs/resolve.js";
+import { sliced, sorted, taken } from "../plan/verbs/rows.js";
 import { filtered, selected } from "../plan/verbs/select.js";
 import { decoded, placeholder } from "../primitives/rows/row-expr.js";
 import { Column, columnData } from "./column.js";
 import { describePlan } from "./compute.js";
 import type { Expr } from "./expr.js";
 import { sliceBounds } from "./holding.js";
-import { joinSettingsOf, type Names, readNames } from "./join-options.js";
+import { joinSettingsOf } from "./join-options.js";
 import { isColumnLike, kept, toTerm } from "./operands.js";
-import { maintainsOrder, type OrderOptions, orderingOf, type SortArguments, splitOptions } from "./ordering.js";
+import { orderingOf, type SortArguments } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
+import { type Columns, withoutSelectors } from "./selectors.js";
+import { checkNoMore } from "./verbs/arguments.js";
+import { drop, type Renaming, rename, type StrictOptions } from "./verbs/columns.js";
+import { dropNulls, type FillNullOptions, fillNull } from "./verbs/nulls.js";
+import {
+  type ExplodeOptions,
+  explode,
+  type UnnestOptions,
+  type UnpivotOptions,
+  unnest,
+  unpivot,
+} from "./verbs/reshape.js";
+import {
+  type RowIndexOptions,
+  rowsOfTail,
+  type SampleOptions,
+  sample,
+  tail,
+  type UniqueOptions,
+  unique,
+  type ValueCountsOptions,
+  valueCounts,
+  withRowIndex,
+} from "./verbs/rows.js";
 
 /** The property that gives a frame's query. It throws if the frame has been disposed of. */
 export const QUERY: unique symbol = Symbol("query");
@@ -29,6 +53,8 @@ export const OF_QUERY: unique symbol = Symbol("of query");
 
 export type Condition = Expr | Column | readonly (boolean | null)[];
 export type Indices = Column | ArrayLike<number | bigint | null>;
+type ColumnsThen<Options> = Columns[] | [...Columns[], Options];
+type Fill = Expr | Column | number | bigint | string | boolean | Date | Uint8Array;
 
 function indicesOf(given: unknown): ChunkedData {
   if (!(given instanceof Column || isColumnLike(given))) {
@@ -59,69 +85,236 @@ export abstract class Frame<Self> {
     return this.schema.map(({ name }) => name);
   }
 
-  /** The rows where every condition is true. */
+  /**
+   * The rows where every condition is true. A row where one is null is dropped.
+   * @example
+   * const t = bh.table({ town: ["Ayr", "Cork", "Bath"], rain: [4.5, null, 0.5] });
+   * t.filter(col("rain").greater(1)).toArray(); // [{ town: "Ayr", rain: 4.5 }]
+   */
   filter(condition: Condition, ...more: Condition[]): Self {
     return this.#with((input) => filtered(input, [condition, ...more].map(toTerm)));
   }
 
-  /** Only these columns. An aggregate gives every row its value; `agg` gives one row. */
+  /**
+   * Only these columns: names, selectors, expressions, or an object whose keys name expressions. An aggregate gives
+   * every row its value; `agg` gives one row.
+   * @example
+   * const t = bh.table({ town: ["Ayr"], low: [2.5], high: [9] });
+   * t.select("town", { range: col("high").subtract(col("low")) }).toArray(); // [{ town: "Ayr", range: 6.5 }]
+   */
   select(...outputs: Outputs[]): Self {
-    return this.#with((input) => selected(input, namedTerms("select", outputs)));
+    return this.#with((input) => selected(input, namedTerms("select", input, outputs)));
   }
 
-  /** All columns and these, which replace any of the same name. */
+  /**
+   * All columns and these, which replace any of the same name. They are given as for `select`.
+   * @example
+   * bh.table({ km: [1.5] }).withColumns({ m: col("km").multiply(1000) }).toArray(); // [{ km: 1.5, m: 1500 }]
+   */
   withColumns(...outputs: Outputs[]): Self {
     return this.#with((input) => {
       const names = new Set(this.columnNames);
       const all: (Named | PlanColumn)[] = [...input.columns];
-      for (const output of namedTerms("withColumns", outputs)) {
+      for (const output of namedTerms("withColumns", input, outputs)) {
         all[names.has(output[0]) ? indexOfColumn(input.columns, output[0]) : all.length] = output;
       }
       return selected(input, all);
     });
   }
 
-  /** All columns but these. */
-  drop(...names: string[]): Self {
-    return this.#with((input) => {
-      const dropped = new Set(names.map((name) => columnNamed(input.columns, name)));
-      return selected(
-        input,
-        input.columns.filter((column) => !dropped.has(column)),
-      );
-    });
+  /**
+   * All columns but these. With `{ strict: false }`, a name that the table lacks is no error.
+   * @example
+   * bh.table({ a: [1], b: [2], c: [3] }).drop("a", "c").columnNames; // ["b"]
+   */
+  drop(...columns: ColumnsThen<StrictOptions>): Self {
+    return this.#with((input) => drop(input, columns));
   }
 
-  /** The first row with each combination of these columns' values, or without names, of all columns' values. */
-  unique(...names: Names[] | [...Names[], OrderOptions]): Self {
-    return this.#with((input) => {
-      const [given, { maintainOrder }] = splitOptions("unique", names, ["maintainOrder"]);
-      const keys = given.flat().length === 0 ? [] : readNames(given.flat());
-      if (!keys) throw new BroadheadError("type", `unique takes the names of columns, not ${showValue(given.flat())}.`);
-      return distinctRows(input, keys, maintainsOrder("unique", maintainOrder));
-    });
+  /**
+   * The same columns under new names. It takes an object from old names to new ones, or a function of the old name.
+   * With `{ strict: false }`, a name that the table lacks is no error.
+   * @example
+   * const t = bh.table({ Town: ["Ayr"], Rain: [4.5] });
+   * t.rename({ Rain: "mm" }).columnNames; // ["Town", "mm"]
+   * t.rename((name) => name.toLowerCase()).columnNames; // ["town", "rain"]
+   */
+  rename(mapping: Renaming, ...options: [options?: StrictOptions]): Self {
+    return this.#with((input) => rename(input, mapping, options));
   }
 
-  /** The rows in order of these names or expressions. Equal rows keep their order, and nulls go last by default. */
+  /**
+   * The rows that have no null in these columns, or without names, in any column. NaN is not null.
+   * @example
+   * bh.table({ a: [1.5, null], b: [null, "x"] }).dropNulls("a").toArray(); // [{ a: 1.5, b: null }]
+   */
+  dropNulls(...columns: Columns[]): Self {
+    return this.#with((input) => dropNulls(input, columns));
+  }
+
+  /**
+   * Replaces nulls. A value or an expression fills the columns of its kind: a number fills numbers, and a string strings.
+   *
+   * Options, in place of a value:
+   * - `strategy`: `forward`, `backward`, `min`, `max`, `mean`, `zero` or `one`, for every column.
+   * - `limit`: with `forward` or `backward`, the most nulls in a row that are filled.
+   * @example
+   * const t = bh.table({ rain: [4.5, null], note: ["wet", null] });
+   * t.fillNull(0).toArray()[1]; // { rain: 0, note: null }
+   * t.fillNull({ strategy: "forward" }).toArray()[1]; // { rain: 4.5, note: "wet" }
+   */
+  fillNull(...valueOrOptions: [value: Fill] | [options: FillNullOptions]): Self {
+    return this.#with((input) => fillNull(input, valueOrOptions));
+  }
+
+  /**
+   * One row for each combination of these columns' values, or without names, of all columns' values.
+   *
+   * Options:
+   * - `keep`: the `first` of some equal rows (the default), the `last`, `any`, or `none` of them.
+   * - `maintainOrder`: false lets the rows come in any order.
+   * @example
+   * const t = bh.table({ id: ["a", "b", "a"], price: [1.5, 2.5, 3.5] });
+   * t.unique("id", { keep: "last" }).column("price").toArray(); // [2.5, 3.5]
+   */
+  unique(...columns: ColumnsThen<UniqueOptions>): Self {
+    return this.#with((input) => unique(input, columns));
+  }
+
+  /**
+   * Each combination of these columns' values, or without names, of all columns' values, and how many rows have it.
+   *
+   * Options:
+   * - `sort`: true puts the most frequent first. Otherwise they come in order of first appearance.
+   * - `normalize`: true gives shares of the rows, in a column named `proportion`.
+   * - `name`: another name for the new column.
+   * @example
+   * const t = bh.table({ sky: ["sun", "rain", "rain"] });
+   * t.valueCounts("sky", { sort: true }).toArray(); // [{ sky: "rain", count: 2n }, { sky: "sun", count: 1n }]
+   */
+  valueCounts(...columns: ColumnsThen<ValueCountsOptions>): Self {
+    return this.#with((input) => valueCounts(input, columns));
+  }
+
+  /**
+   * The rows in order of these names or expressions. Equal rows keep their order.
+   *
+   * Options, each one value for all keys or an array with one for each:
+   * - `descending`: true puts the largest first.
+   * - `nullsFirst`: true puts nulls first. By default they go last.
+   * @example
+   * bh.table({ x: [1.5, null, 3.5] }).sort("x", { descending: true }).column("x").toArray(); // [3.5, 1.5, null]
+   */
   sort(...keys: SortArguments): Self {
-    return this.#with((input) => sorted(input, orderingOf("sort", keys)));
+    return this.#with((input) => sorted(input, orderingOf("sort", withoutSelectors(input.columns, keys))));
   }
 
-  /** The rows at these indices. */
-  take(indices: Indices): Self {
+  /**
+   * The rows at these indices.
+   * @example
+   * bh.table({ x: ["a", "b", "c"] }).take([2, 0]).column("x").toArray(); // ["c", "a"]
+   */
+  take(indices: Indices, ...none: never[]): Self {
+    checkNoMore("take", none);
     return this.#with((input) => taken(input, this.#keptIndices(indices)));
   }
 
-  /** Up to `length` rows from `start` on, without a copy. A negative start counts from the end. */
-  slice(start = 0, length?: number): Self {
+  /**
+   * Up to `length` rows from `start` on, without a copy. A negative start counts from the end.
+   * @example
+   * bh.table({ x: ["a", "b", "c"] }).slice(1, 1).column("x").toArray(); // ["b"]
+   */
+  slice(start = 0, length?: number, ...none: never[]): Self {
+    checkNoMore("slice", none);
     return this.#with((input) => {
       sliceBounds(0, start, length);
       return sliced(input, start, length);
     });
   }
 
-  /** The optimised plan, as text with each step above its inputs. The query does not run. */
-  plan(): string {
+  /**
+   * The last `n` rows, 5 by default. A negative number gives all rows but so many of the first.
+   * @example
+   * bh.table({ x: ["a", "b", "c"] }).tail(2).column("x").toArray(); // ["b", "c"]
+   */
+  tail(...rows: [n?: number]): Self {
+    return this.#with((input) => tail(input, rowsOfTail(rows)));
+  }
+
+  /**
+   * `n` rows drawn at random, 1 by default. They keep their order.
+   *
+   * Options:
+   * - `fraction`: a share of the rows, in place of `n`.
+   * - `withReplacement`: true lets a row be drawn more than once.
+   * - `shuffle`: true gives the rows in random order.
+   * - `seed`: a whole number that makes the sample repeatable.
+   * @example
+   * bh.table({ x: [1, 2, 3, 4] }).sample({ fraction: 0.5, seed: 7 }).numRows; // 2
+   */
+  sample(...size: [n?: number, options?: SampleOptions] | [options: SampleOptions]): Self {
+    return this.#with((input) => sample(input, size));
+  }
+
+  /**
+   * The rows' numbers as a first column of type uint32. Its `name` is "index" and its `offset` 0 by default.
+   * @example
+   * bh.table({ x: ["a", "b"] }).withRowIndex("row", 1).toArray(); // [{ row: 1, x: "a" }, { row: 2, x: "b" }]
+   */
+  withRowIndex(
+    ...given: [name?: string, offset?: number] | [name: string, options: RowIndexOptions] | [options: RowIndexOptions]
+  ): Self {
+    return this.#with((input) => withRowIndex(input, given));
+  }
+
+  /**
+   * A row for each item of a column of lists, with the other columns repeated. Several columns are taken in step, and
+   * must have lists of one length in each row.
+   *
+   * Options:
+   * - `emptyAsNull`: true gives a row with a null for an empty list. By default it gives no row.
+   * - `keepNulls`: false gives no row for a null list. By default it gives a row with a null.
+   * @example
+   * const t = bh.table({ film: ["Up"], tags: [["sad", "fun"]] });
+   * t.explode("tags").toArray(); // [{ film: "Up", tags: "sad" }, { film: "Up", tags: "fun" }]
+   */
+  explode(...columns: ColumnsThen<ExplodeOptions>): Self {
+    return this.#with((input) => explode(input, columns));
+  }
+
+  /**
+   * Replaces these columns of structs, or without names all of them, by a column for each field. With the option
+   * `separator`, the new names start with the struct's name and that text.
+   * @example
+   * const t = bh.table({ at: [{ x: 1.5, y: 2.5 }] });
+   * t.unnest("at", { separator: "_" }).toArray(); // [{ at_x: 1.5, at_y: 2.5 }]
+   */
+  unnest(...columns: ColumnsThen<UnnestOptions>): Self {
+    return this.#with((input) => unnest(input, columns));
+  }
+
+  /**
+   * Makes a wide table long: the columns `on` are stacked into one, in a type that holds them all, beside a column
+   * of their names. By default they are all the columns that are not in `index`.
+   *
+   * Options:
+   * - `index`: the columns that are repeated beside each value.
+   * - `variableName`, `valueName`: the new columns' names, in place of "variable" and "value".
+   * @example
+   * const long = bh.table({ town: ["Ayr"], low: [2.5], high: [9.5] }).unpivot(["low", "high"], { index: "town" });
+   * long.toArray(); // [{ town: "Ayr", variable: "low", value: 2.5 }, { town: "Ayr", variable: "high", value: 9.5 }]
+   */
+  unpivot(...given: [on?: Columns, options?: UnpivotOptions] | [options: UnpivotOptions]): Self {
+    return this.#with((input) => unpivot(input, given));
+  }
+
+  /**
+   * The optimised plan, as text with each step above its inputs. The query does not run.
+   * @example
+   * bh.table({ x: [2, 1] }).sort("x").head(1).plan().split("\n")[1]; // "  Top 1 by x"
+   */
+  plan(...none: never[]): string {
+    checkNoMore("plan", none);
     return describePlan(this[QUERY]);
   }
 

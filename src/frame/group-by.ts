@@ -21,6 +21,11 @@ function withoutOrderOption(given: readonly Outputs[]): [Outputs[], boolean] {
   return [[...given.slice(0, -1), keys], maintainsOrder("groupBy", maintainOrder)];
 }
 
+/** In a group's `agg`, a selector passes over the keys. */
+export function withoutKeys(input: PlanNode, keys: readonly Named[]): PlanNode {
+  return { ...input, columns: input.columns.filter(({ field }) => !keys.some(([name]) => name === field.name)) };
+}
+
 /** What the groups of a Table and of a Stream share. */
 export class Groups<Self> {
   readonly #frame: Frame<Self>;
@@ -30,7 +35,7 @@ export class Groups<Self> {
   constructor(frame: Frame<Self>, given: readonly Outputs[]) {
     const { node } = frame[QUERY];
     const [keys, ordered] = withoutOrderOption(given);
-    [this.#frame, this.#keys, this.#ordered] = [frame, namedTerms("groupBy", keys), ordered];
+    [this.#frame, this.#keys, this.#ordered] = [frame, namedTerms("groupBy", node, keys), ordered];
     if (this.#keys.length === 0)
       throw new BroadheadError("invalid", "groupBy needs a key. To aggregate all rows, use agg.");
     // Checks the keys now.
@@ -49,7 +54,7 @@ export class Groups<Self> {
 
   [AGGREGATED](outputs: readonly Outputs[]): [PlanNode, Query] {
     const query = this.#frame[QUERY];
-    const values = namedTerms("agg", outputs);
+    const values = namedTerms("agg", withoutKeys(query.node, this.#keys), outputs);
     checkDistinct(
       "agg",
       [...this.#keys, ...values].map(([name]) => name),

@@ -2,10 +2,12 @@
 
 import { isRecord, showValue } from "../arrow/infer.js";
 import { BroadheadError } from "../errors.js";
+import type { PlanNode } from "../plan/node.js";
 import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
 import type { Column } from "./column.js";
 import type { Expr } from "./expr.js";
 import { isOutput, OUTPUT_NAME, toTerm } from "./operands.js";
+import { expanded } from "./selectors.js";
 
 /**
  * Columns for a verb to make: a name, an expression (named by its alias, or by the first column that it reads), a
@@ -26,8 +28,11 @@ function namedOf(verb: string, given: unknown): Named[] {
   return [[name, toTerm(given)]];
 }
 
-export function namedTerms(verb: string, outputs: readonly Outputs[]): Named[] {
-  const named = outputs.flatMap((given) => namedOf(verb, given));
+/** An expression with a selector gives a column for each of the input's that the selector picks. */
+export function namedTerms(verb: string, { columns }: PlanNode, outputs: readonly Outputs[]): Named[] {
+  const named = outputs
+    .flatMap((given) => namedOf(verb, given))
+    .flatMap(([name, term]) => expanded(columns, term, name));
   checkDistinct(
     verb,
     named.map(([name]) => name),

@@ -91,7 +91,7 @@ export class Stream extends Frame<Stream> implements AsyncIterable<Table> {
   /** One row of aggregates. Await it for the Table, or go on with more verbs. */
   agg(...outputs: Outputs[]): AggregatedStream {
     const query = this[QUERY];
-    return new AggregatedStream(() => [aggregated(query.node, [], namedTerms("agg", outputs)), query]);
+    return new AggregatedStream(() => [aggregated(query.node, [], namedTerms("agg", query.node, outputs)), query]);
   }
 
   /** The first rows. Reading stops once it has them. */

@@ -22,6 +22,7 @@ import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
 import type { Stream } from "./stream.js";
+import { rowsOfTail } from "./verbs/rows.js";
 
 /** Columns that had to be copied when they were imported. */
 const copied = new WeakSet<object>();
@@ -45,7 +46,7 @@ export function tableData(table: Table): TableData {
  */
 export class Table extends Frame<Table> {
   #query?: Query;
-  /** The rows that `head` asked for, all of which are shown. */
+  /** The rows that `head` or `tail` asked for, all of which are shown. */
   #shownRows?: number;
 
   /** Only the engine calls this. Make a table with `table` or `read`. */
@@ -103,7 +104,7 @@ export class Table extends Frame<Table> {
   /** One row of aggregates over the whole table. */
   agg(...outputs: Outputs[]): Table {
     const query = this[QUERY];
-    return new Table(new Query(aggregated(query.node, [], namedTerms("agg", outputs)), [query]));
+    return new Table(new Query(aggregated(query.node, [], namedTerms("agg", query.node, outputs)), [query]));
   }
 
   /** The first rows. After `sort`, they are found without sorting the others. */
@@ -113,9 +114,15 @@ export class Table extends Frame<Table> {
     return first;
   }
 
-  /** The rows at these indices. They are taken at once. */
-  override take(indices: Indices): Table {
-    using lazy = super.take(indices);
+  override tail(...rows: [n?: number]): Table {
+    const last = super.tail(...rows);
+    if (rowsOfTail(rows) > 0) last.#shownRows = rowsOfTail(rows);
+    return last;
+  }
+
+  // A table's rows are taken at once.
+  override take(indices: Indices, ...none: never[]): Table {
+    using lazy = super.take(indices, ...none);
     tableData(lazy);
     return new Table(lazy[QUERY]);
   }

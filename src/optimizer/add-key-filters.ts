@@ -37,7 +37,9 @@ function placed(node: PlanNode, filter: KeyFilter): PlanNode {
   const isGrouping = node.kind === "aggregate" || node.kind === "distinct" || node.kind === "groupHead";
   const passes = isGrouping
     ? node.keys.includes(column)
-    : ["filter", "project", "number"].includes(node.kind) || (node.kind === "sort" && node.limit === undefined);
+    : ["filter", "project", "explode"].includes(node.kind) ||
+      (node.kind === "number" && node.first === undefined) ||
+      (node.kind === "sort" && node.limit === undefined);
   if (!passes || madeBy(node).includes(column)) {
     return { kind: "filter", inputs: [node], columns: node.columns, predicates: [], keyFilters: [filter] };
   }

@@ -12,6 +12,7 @@ import { type Distinct, distinctIn, sampleOf, sampleOfSource, shareOfNewValues, 
 const UNKNOWN_ROWS = 2 ** 32;
 /** The share of rows that a predicate is taken to keep where no sample can tell. */
 const USUAL_SHARE = 0.3;
+const USUAL_LIST_LENGTH = 4;
 
 type Leaf = TableNode | ScanNode;
 
@@ -136,6 +137,10 @@ export class Estimator {
         return Math.min(rows, node.length ?? rows, node.start < 0 ? -node.start : rows);
       case "take":
         return node.indices.length;
+      case "sample":
+        return "rows" in node.size ? node.size.rows : rows * node.size.fraction;
+      case "explode":
+        return rows * USUAL_LIST_LENGTH;
       case "concat":
         return node.inputs.reduce((sum, input) => sum + this.rowsOf(input), 0);
       case "join": {

@@ -13,6 +13,7 @@ function limited(node: PlanNode, rows: number): PlanNode {
       return { ...mapInputs(node, rewritten), limit: Math.min(rows, node.limit ?? rows) } as PlanNode;
     case "project":
     case "concat":
+    case "number":
       return mapInputs(node, head);
     case "slice":
       return rewritten(node.start < 0 ? node : { ...node, length: Math.min(rows, node.length ?? rows) });

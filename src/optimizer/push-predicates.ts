@@ -129,6 +129,10 @@ function pushed(node: PlanNode, predicates: readonly Term[]): PlanNode {
       const onKeys = readsOnly(node.keys.filter(({ field }) => hasExactKeys(field.type)));
       return through(node, predicates, (term) => (node.keys.length > 0 && onKeys(term) ? term : undefined));
     }
+    case "explode": {
+      const onInput = readsOnly(node.inputs[0].columns);
+      return through(node, predicates, (term) => (onInput(term) ? term : undefined));
+    }
     case "concat": {
       const inputs = node.inputs.map((input, i) =>
         pushed(input, predicates.map(replacing(node.columns.map((column, n) => [column, node.sources[i][n]])))),

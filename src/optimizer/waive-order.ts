@@ -24,6 +24,7 @@ function needsOrder(node: PlanNode, input: number, shows: boolean): boolean {
     case "filter":
     case "project":
     case "concat":
+    case "explode":
       return shows;
     case "join":
       return shows && (input === 0 || !testsExistence(node));

@@ -118,10 +118,12 @@ export interface TakeNode extends Base {
   readonly indices: ChunkedData;
 }
 
-/** The first row with each combination of the keys. */
+/** One row for each combination of the keys. */
 export interface DistinctNode extends Reordering {
   readonly kind: "distinct";
   readonly keys: readonly PlanColumn[];
+  /** Which row that is, if not the first. With `none`, a combination that several rows have gives no row. */
+  readonly keep?: "last" | "none";
 }
 
 /** The first `count` rows of each group in the given order, group after group. */
@@ -138,10 +140,38 @@ export interface ConcatNode extends Base {
   readonly sources: readonly (readonly PlanColumn[])[];
 }
 
-/** Adds a uint64 that rises from row to row, so that their order can be restored later. It may skip numbers. */
+/** The columns of its inputs side by side. */
+export interface ZipNode extends Base {
+  readonly kind: "zip";
+  /** Whether the shorter inputs are filled with nulls. Otherwise all must have the same number of rows. */
+  readonly pads: boolean;
+}
+
+/** A row for each item of some lists, which must have one length in each row. */
+export interface ExplodeNode extends Base {
+  readonly kind: "explode";
+  /** Each column of lists, and the column of its items. */
+  readonly lists: readonly { readonly list: PlanColumn; readonly column: PlanColumn }[];
+  /** Whether an empty list, and a null one, give a row with a null item. Otherwise they give no row. */
+  readonly emptyAsNull: boolean;
+  readonly keepNulls: boolean;
+}
+
+export interface SampleNode extends Base {
+  readonly kind: "sample";
+  readonly size: { readonly rows: number } | { readonly fraction: number };
+  readonly withReplacement: boolean;
+  /** Otherwise the rows keep their order. */
+  readonly shuffle: boolean;
+  readonly seed: bigint;
+}
+
+/** Adds an unsigned integer that rises from row to row. */
 export interface NumberNode extends Base {
   readonly kind: "number";
   readonly column: PlanColumn;
+  /** The first of consecutive numbers. Without it, the numbers only serve to restore an order, and some may be skipped. */
+  readonly first?: number;
 }
 
 /** The rows of a subplan that is computed once for several uses. */
@@ -166,6 +196,9 @@ export type PlanNode =
   | DistinctNode
   | GroupHeadNode
   | ConcatNode
+  | ZipNode
+  | ExplodeNode
+  | SampleNode
   | NumberNode
   | ReuseNode;
 

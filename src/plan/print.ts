@@ -115,13 +115,21 @@ class Printer {
       case "take":
         return `Take ${node.indices.length} rows`;
       case "distinct":
-        return `Distinct ${this.columns(node.keys)}`;
+        return `Distinct ${this.columns(node.keys)}${node.keep ? `; keeps ${node.keep}` : ""}`;
       case "groupHead":
         return `First ${node.count} of each ${this.columns(node.keys)}${node.order.length > 0 ? ` by ${this.#order(node.order)}` : ""}`;
       case "concat":
         return `Concat ${this.columns(node.columns)}`;
+      case "zip":
+        return `Concat side by side${node.pads ? ", filled with nulls" : ""}`;
+      case "explode":
+        return `Explode ${node.lists.map(({ list, column }) => `${this.column(list)} into ${this.column(column)}`).join(", ")}`;
+      case "sample": {
+        const size = "rows" in node.size ? `${node.size.rows} rows` : `${node.size.fraction} of the rows`;
+        return `Sample ${size}${node.withReplacement ? " with replacement" : ""}${node.shuffle ? ", shuffled" : ""}`;
+      }
       case "number":
-        return `Number rows as ${this.column(node.column)}`;
+        return `Number rows${node.first === undefined ? "" : ` from ${node.first}`} as ${this.column(node.column)}`;
       case "reuse":
         return `Reuse shared ${node.shared + 1} ${this.columns(node.columns)}`;
     }

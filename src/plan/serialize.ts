@@ -10,7 +10,8 @@ import { copied } from "./copy.js";
 import type { PlanNode } from "./node.js";
 import { nodesIn } from "./walk.js";
 
-const VERSION = 1;
+/** Version 2 only adds kinds of nodes and optional members, so a plan of version 1 is read as it is. */
+const VERSION = 2;
 
 export interface SavedPlan {
   readonly bytes: Uint8Array;
@@ -56,7 +57,7 @@ export async function loadPlan(
   open: (address: SourceAddress) => Promise<Source>,
 ): Promise<Pick<Contents, "root" | "metadata">> {
   const { version, root, metadata, sources, data }: Contents = deserialize(saved.bytes);
-  if (version !== VERSION)
+  if (version > VERSION)
     throw new BroadheadError("unsupported", "This query was saved by a later release of Broadhead.");
   const replacements = new Map<object, unknown>();
   for (const [i, place] of data.entries()) {

@@ -21,6 +21,8 @@ export function madeBy(node: PlanNode): readonly PlanColumn[] {
       return node.aggregates.map(({ column }) => column);
     case "join":
       return node.keys.flatMap(({ merged }) => merged ?? []);
+    case "explode":
+      return node.lists.map(({ column }) => column);
     case "number":
       return [node.column];
     default:
@@ -48,6 +50,8 @@ export function termsOf(node: PlanNode): readonly Term[] {
       return [...node.keys, ...node.order.map(({ column }) => column)];
     case "concat":
       return node.sources.flat();
+    case "explode":
+      return node.lists.map(({ list }) => list);
     default:
       return [];
   }
@@ -91,6 +95,8 @@ export function mapTerms(node: PlanNode, change: (term: Term) => Term): PlanNode
         return { keys: node.keys.map(one), order: node.order.map(within) };
       case "concat":
         return { sources: node.sources.map((columns) => columns.map(one)) };
+      case "explode":
+        return { lists: node.lists.map(({ list, column }) => ({ list: one(list), column: one(column) })) };
       case "number":
         return { column: one(node.column) };
       default:
@@ -104,6 +110,7 @@ export function mapTerms(node: PlanNode, change: (term: Term) => Term): PlanNode
 export function withInputs<Node extends PlanNode>(node: Node, inputs: readonly PlanNode[]): Node {
   let passed = inputs[0]?.columns ?? [];
   if (node.kind === "concat") passed = [];
+  else if (node.kind === "zip") passed = inputs.flatMap(({ columns }) => columns);
   else if (node.kind === "aggregate") passed = [...new Set(node.keys)];
   else if (node.kind === "join" && !testsExistence(node)) passed = [...passed, ...inputs[1].columns];
   return { ...node, inputs, columns: [...passed, ...madeBy(node)] };

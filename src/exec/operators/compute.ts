@@ -1,5 +1,6 @@
 // The operators that add columns.
 
+import { BroadheadError } from "../../errors.js";
 import type { ComputeNode, NumberNode } from "../../plan/node.js";
 import { traitsOf } from "../../plan/traits.js";
 import { readBy } from "../../plan/walk.js";
@@ -31,9 +32,13 @@ export function* window(node: ComputeNode, context: Context): Flow {
 }
 
 export function number(node: NumberNode, context: Context, demand: Demand): Flow {
-  let next = 0;
-  return mapped(context.flowOf(node.inputs[0], demand), (batch) => {
+  const { name, type } = node.column.field;
+  let next = node.first ?? 0;
+  return mapped(context.flowOf(node.inputs[0], demand), (given) => {
+    const batch = node.first === undefined ? given : context.kept(node, given);
     next += batch.length;
-    return batch.with([[node.column, new Counting(next - batch.length, batch.length, batch.arena)]]);
+    if (type.id === "uint32" && next > 2 ** 32)
+      throw new BroadheadError("capacity", `withRowIndex: ${JSON.stringify(name)} would pass the largest uint32.`);
+    return batch.with([[node.column, new Counting(next - batch.length, batch.length, batch.arena, type)]]);
   });
 }

@@ -1,13 +1,18 @@
-// The operators that keep the first rows of each group. Applied to their own results, they change nothing, so each batch
-// is cut down before it is kept.
+// The operators that keep the first or last rows of each group. Each batch is cut down to the rows that may be wanted
+// before it is kept.
 
+import type { ArrayData } from "../../arrow/data.js";
+import { types } from "../../arrow/type.js";
 import type { DistinctNode, GroupHeadNode } from "../../plan/node.js";
 import { readBy } from "../../plan/walk.js";
 import { Selection } from "../../primitives/compact.js";
+import { evaluate } from "../../primitives/evaluate.js";
 import { gather } from "../../primitives/gather.js";
-import { group } from "../../primitives/hash/group.js";
+import { accumulate } from "../../primitives/hash/accumulate.js";
+import { type Grouping, group } from "../../primitives/hash/group.js";
+import { converted } from "../../primitives/rows/basic-ops.js";
 import { startsRun } from "../../primitives/rows/positions.js";
-import { column } from "../../primitives/rows/row-expr.js";
+import { apply, column, lookup, parameter, position } from "../../primitives/rows/row-expr.js";
 import { sortInGroups } from "../../primitives/sort/sort-in-groups.js";
 import type { Batch } from "../batch.js";
 import type { Context } from "../context.js";
@@ -30,7 +35,7 @@ function flowOf(
   const reduction = {
     keys: node.keys,
     columns: input.columns,
-    whole: cut,
+    whole: (batch: Batch) => picked(batch, node.kind === "distinct").batch,
     partial: cut,
     merge: cut,
     finish: (batch: Batch) => picked(batch, true),
@@ -38,8 +43,25 @@ function flowOf(
   return reduced(context, node, context.flowOf(input, ALL), reduction);
 }
 
+/** Each group's last row, or with `none` its only row. Until all batches are in, `none` keeps both ends to show a repeat. */
+function lastOrOnly({ keep }: DistinctNode, grouping: Grouping, length: number, isFinal: boolean): ArrayData {
+  const value = converted(position, types.uint64);
+  const ends = accumulate(
+    [
+      { op: "min", value },
+      { op: "max", value },
+    ],
+    grouping,
+    { length },
+  );
+  const own = ends.map((end) => lookup(evaluate(end, grouping.count), grouping.ids));
+  const rules = [keep === "none", keep === "none" && isFinal].map((rule) => parameter(rule, types.bool));
+  const isKept = apply({ name: "op_is_group_end", shader: "keys/reshape" }, [position, ...own, ...rules], types.bool);
+  return Selection.of({ length, predicates: [isKept] }).indices();
+}
+
 export function distinct(node: DistinctNode, context: Context): Flow {
-  return flowOf(node, context, (batch) => {
+  return flowOf(node, context, (batch, isFinal) => {
     const { length, arena } = batch;
     const reader = new Reader();
     const grouping = group(
@@ -47,7 +69,7 @@ export function distinct(node: DistinctNode, context: Context): Flow {
       { length },
     );
     if (grouping.count === length) return { batch, firstRows: new Counting(0, length, arena) };
-    const firstRows = Stored.of(grouping.firstRows, arena);
+    const firstRows = Stored.of(node.keep ? lastOrOnly(node, grouping, length, isFinal) : grouping.firstRows, arena);
     return { batch: batch.picked(firstRows), firstRows };
   });
 }

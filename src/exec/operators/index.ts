@@ -6,13 +6,16 @@ import { type Demand, type Flow, flatMapped } from "../flow.js";
 import { aggregate } from "./aggregate.js";
 import { concat, reuse } from "./combine.js";
 import { number, project, window } from "./compute.js";
+import { explode } from "./explode.js";
 import { filter } from "./filter.js";
 import { distinct, groupHead } from "./first-rows.js";
 import { join } from "./join.js";
+import { sample } from "./sample.js";
 import { scan } from "./scan.js";
 import { slice, take } from "./slice.js";
 import { sort } from "./sort.js";
 import { table } from "./table.js";
+import { zip } from "./zip.js";
 
 type Operator<Node> = (node: Node, context: Context, demand: Demand) => Flow;
 
@@ -30,6 +33,9 @@ const OPERATORS: { readonly [Kind in PlanNode["kind"]]: Operator<PlanNode & { re
   distinct,
   groupHead,
   concat,
+  zip,
+  explode,
+  sample,
   number,
   reuse,
 };

@@ -26,7 +26,8 @@ const args = ["lists"];
 const signatures = alike(1, "list");
 const offsetTypeOf = (type: DataType): DataType => integerType(widthOf(type) || 4, true);
 
-function flattened(data: ArrayData): ArrayData {
+/** The items of all lists that are not null, end to end. */
+export function flattened(data: ArrayData): ArrayData {
   const layout = layoutOf(data.type);
   const [child] = data.children;
   if (!nullsOf(data) && layout.kind === "fixed_list")

@@ -4,7 +4,7 @@ import type { ChunkedData } from "../../arrow/data.js";
 import { checkOrdered } from "../../primitives/sort/sort-keys.js";
 import type { OrderKey, PlanNode } from "../node.js";
 import type { Direction, PlanColumn, Term } from "../term.js";
-import { columnNamed, resolver } from "./resolve.js";
+import { resolver } from "./resolve.js";
 import { withColumnsFor } from "./select.js";
 
 export interface Ordering {
@@ -40,11 +40,26 @@ export function taken(input: PlanNode, indices: ChunkedData): PlanNode {
   return { kind: "take", inputs: [input], columns: input.columns, indices };
 }
 
-/** Without names, all columns are the keys. */
-export function distinctRows(input: PlanNode, names: readonly string[], ordered: boolean): PlanNode {
-  const { columns } = input;
-  const keys = names.length > 0 ? names.map((name) => columnNamed(columns, name)) : columns;
-  return keys.length > 0 ? { kind: "distinct", inputs: [input], columns, keys, ordered } : sliced(input, 0, 1);
+export function distinctRows(
+  input: PlanNode,
+  keys: readonly PlanColumn[],
+  keep: "first" | "last" | "none",
+  ordered: boolean,
+): PlanNode {
+  if (keys.length === 0) return sliced(input, 0, 1);
+  return {
+    kind: "distinct",
+    inputs: [input],
+    columns: input.columns,
+    keys,
+    ordered,
+    ...(keep !== "first" && { keep }),
+  };
+}
+
+/** The input's columns, and one that counts its rows from `first`. */
+export function numbered(input: PlanNode, column: PlanColumn, first: number): PlanNode {
+  return { kind: "number", inputs: [input], columns: [...input.columns, column], column, first };
 }
 
 export function firstOfGroups(
