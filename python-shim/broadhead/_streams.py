@@ -130,6 +130,6 @@ def stream(source: Any) -> Stream:
 
 
 def concat(parts: Sequence[Any], *, how: str = "vertical") -> Column | Table:
-    """Columns, tables or streams as one. `how` is as in Polars: "vertical_relaxed", "diagonal", "horizontal" and so on."""
+    """Columns, tables or streams as one. `how` is as in Polars, such as "diagonal" or "horizontal"."""
     whole: Column | Table = _ask_engine("concat", [list(parts), {"how": how}], parts)
     return whole
