@@ -15,6 +15,7 @@ function node(script, ...args) {
   execFileSync(process.execPath, [script, ...args], { cwd: root, stdio: "inherit" });
 }
 
+if (only !== "addon") (await import("./codec-sources.js")).copyCodecSources();
 if (only !== "typescript") {
   const missing = missingForBuild();
   if (missing) fail(missing);

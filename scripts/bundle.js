@@ -11,6 +11,7 @@ const COPIED = [
   "package.json",
   "dist/src",
   "dist/bench",
+  "dist/codecs",
   "native",
   "shaders",
   "python-shim",

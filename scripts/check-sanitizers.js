@@ -52,12 +52,16 @@ writeFileSync(CXX, `#!/bin/sh\nunset LD_PRELOAD\nexec ${compiler} "$@" ${FLAGS}\
 const node = (args, env) => run(process.execPath, args, { cwd: copy, env });
 if (!(await node(["scripts/build.js", "addon"], { CXX }))) fail("The addon did not build with the sanitizers.");
 
+// Snappy loads words from any address, on the processors that allow it.
+const suppressions = join(copy, "suppressions");
+writeFileSync(suppressions, "alignment:codecs/snappy/\n");
+
 const env = {
   CXX,
   LD_PRELOAD: runtimes.join(" "),
   // Node and Python leave their memory to the system at exit. New blocks are filled with junk, as the pool's may be.
   ASAN_OPTIONS: "detect_leaks=0:allocator_may_return_null=1:max_malloc_fill_size=1048576",
-  UBSAN_OPTIONS: "halt_on_error=1:print_stacktrace=1",
+  UBSAN_OPTIONS: `halt_on_error=1:print_stacktrace=1:suppressions="${suppressions}"`,
   PYTHONPATH: join(copy, "site"),
   ARROW_DEFAULT_MEMORY_POOL: "system",
   BROADHEAD_CACHE: join(copy, "cache"),

@@ -39,7 +39,7 @@ bool IsData(const Page& page) { return page.header.type == kDataPage || page.hea
 
 void AddPage(Chunk& chunk, Page page) {
   PageHeader& header = page.header;
-  header.is_compressed &= chunk.is_compressed;
+  header.is_compressed &= chunk.codec != Codec::kNone;
   if (!header.is_compressed) header.size = header.stored_size;
   if (header.entries < 0 || header.encoding < 0) Damaged(page.offset, "has an incomplete header");
   if (header.type == kDictionaryPage) {
@@ -84,7 +84,29 @@ uint32_t Count(const Page& page, const uint8_t* body, Page::Section levels, uint
   return *count;
 }
 
+void FindSections(const Chunk& chunk, Page& page, std::span<const uint8_t> body) {
+  const PageHeader& header = page.header;
+  page.repetitions = {0, static_cast<uint32_t>(header.repetition_size)};
+  page.definitions = {page.repetitions.size, static_cast<uint32_t>(header.definition_size)};
+  const uint32_t levels = page.repetitions.size + page.definitions.size;
+  page.values = {levels, header.size - levels};
+  page.value_count = header.entries;
+  if (!IsData(page) || header.entries == 0) return;
+  if (header.type == kDataPage) {
+    page.repetitions = TakeLevels(page, body.data(), chunk.greatest_repetition, header.repetition_encoding);
+    page.definitions = TakeLevels(page, body.data(), chunk.greatest_definition, header.definition_encoding);
+  }
+  page.rows = Count(page, body.data(), page.repetitions, chunk.greatest_repetition, 0);
+  page.value_count = Count(page, body.data(), page.definitions, chunk.greatest_definition, chunk.greatest_definition);
+}
+
 }  // namespace
+
+File::File(int descriptor) : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) {
+  if (descriptor_ < 0) throw Fault{"io", std::strerror(errno)};
+}
+
+File::~File() { close(descriptor_); }
 
 void File::Read(uint64_t offset, std::span<uint8_t> into) {
   while (!into.empty()) {
@@ -126,21 +148,17 @@ void FindPages(File& file, uint64_t limit, Chunk& chunk) {
   }
 }
 
-void FindSections(const Chunk& chunk, Page& page, const uint8_t* memory) {
+void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* memory) {
   const PageHeader& header = page.header;
-  const std::span<const uint8_t> body(memory + page.start, header.size);
-  page.repetitions = {0, static_cast<uint32_t>(header.repetition_size)};
-  page.definitions = {page.repetitions.size, static_cast<uint32_t>(header.definition_size)};
-  const uint32_t levels = page.repetitions.size + page.definitions.size;
-  page.values = {levels, header.size - levels};
-  page.value_count = header.entries;
-  if (!IsData(page) || header.entries == 0) return;
-  if (header.type == kDataPage) {
-    page.repetitions = TakeLevels(page, body.data(), chunk.greatest_repetition, header.repetition_encoding);
-    page.definitions = TakeLevels(page, body.data(), chunk.greatest_definition, header.definition_encoding);
+  if (header.checksum && *header.checksum != Crc32(stored)) Damaged(page.offset, "does not match its checksum");
+  const std::span<uint8_t> body(memory + page.start, header.size);
+  const size_t plain = header.is_compressed ? header.repetition_size + header.definition_size : header.size;
+  std::copy_n(stored.begin(), plain, body.begin());
+  // Writers disagree on whether no bytes compress to no bytes.
+  if (plain < body.size() && !DecompressorOf(chunk.codec)(stored.subspan(plain), body.subspan(plain))) {
+    Damaged(page.offset, "does not decompress");
   }
-  page.rows = Count(page, body.data(), page.repetitions, chunk.greatest_repetition, 0);
-  page.value_count = Count(page, body.data(), page.definitions, chunk.greatest_definition, chunk.greatest_definition);
+  FindSections(chunk, page, body);
 }
 
 void CheckRows(const Chunk& chunk) {

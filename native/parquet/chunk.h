@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "codecs/codecs.h"
 #include "page_header.h"
 
 namespace broadhead::parquet {
@@ -21,7 +22,9 @@ struct Fault {
 
 class File {
  public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
+  // It keeps a descriptor of its own, so the given one may be closed.
+  explicit File(int descriptor);
+  ~File();
 
   // It reads, and does not map: a mapped file that another process truncates would kill this one.
   void Read(uint64_t offset, std::span<uint8_t> into);
@@ -58,7 +61,7 @@ struct Chunk {
   uint64_t offset;
   uint64_t stored_size;
   uint64_t entries;
-  bool is_compressed;
+  Codec codec;
   uint32_t greatest_definition;
   uint32_t greatest_repetition;
   // The rows of the pages that are to be read.
@@ -75,8 +78,9 @@ struct Chunk {
 // Reads the headers of the chunk's pages, none of which may reach past `limit`.
 void FindPages(File& file, uint64_t limit, Chunk& chunk);
 
-// Finds the sections of a page that has been decompressed into the chunk's memory, and counts its values and rows.
-void FindSections(const Chunk& chunk, Page& page, const uint8_t* memory);
+// Verifies a page's checksum and decompresses it into the chunk's memory. While it is in this core's cache, finds its
+// sections and counts its values and rows.
+void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* memory);
 
 // Checks the decompressed pages against the footer.
 void CheckRows(const Chunk& chunk);

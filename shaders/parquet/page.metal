@@ -44,7 +44,7 @@ enum : uint {
   PAGE_REWRITTEN = 31,
 };
 
-// What a kernel found wrong. FAULTS in src/io/parquet/kernels.ts has the messages.
+// What a kernel found wrong. FAULTS in src/io/parquet/decode/kernels.ts has the messages.
 enum : uint {
   PAGE_SOUND,
   PAGE_CUT_SHORT,

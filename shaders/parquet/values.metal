@@ -21,7 +21,7 @@ struct Args {
   uint slots;
 };
 
-// As `Form` in src/io/parquet/values.ts.
+// As `Form` in src/io/parquet/decode/values.ts.
 enum : uint { LITTLE_END, BIG_END, INT96_NANOSECONDS, INT96_MICROSECONDS };
 
 // On the CPU this much is copied in one instruction.

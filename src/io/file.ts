@@ -26,7 +26,7 @@ import {
   unknownFormat,
 } from "./options.js";
 import { openParquet } from "./parquet/index.js";
-import { columnsNamed, type ParquetReading, parquetSource, readParquet } from "./parquet-source.js";
+import { columnsNamed, type ParquetReading, parquetSource, readParquet } from "./parquet/source.js";
 import { type Reporter, startReport } from "./progress.js";
 import type { ScanRequest, Source } from "./source.js";
 

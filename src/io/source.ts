@@ -22,6 +22,8 @@ export interface ScanRequest {
   readonly hints: readonly ScanHint[];
   /** The size of batch that suits the query, for a source that can choose. */
   readonly batchRows: number;
+  /** Set if the query may not want all the batches, so that none should be read ahead. */
+  readonly mayStopEarly?: boolean;
   /** The numbers of the partitions that may have wanted rows, ascending. By default all may. */
   readonly partitions?: readonly number[];
 }

@@ -101,6 +101,19 @@ test("categories that overflow their indices when merged come in several chunks"
   assert.deepEqual([valuesOf(columns[1]).length, columns[1].chunks.length], [200, 1]);
 });
 
+test("a process can exit while pages are being decompressed", async () => {
+  const { value } = await inChild(
+    (_, root, path) => {
+      const require = process.getBuiltinModule("module").createRequire(`${root}/`);
+      const file = require("#src/io/parquet/index.js").openParquet(path);
+      const requests = [[0], [...file.rowGroups.keys()]].map((rowGroups) => ({ rowGroups, columns: [0] }));
+      return file.batches(requests).next().value.length;
+    },
+    { args: [root, pathOf("zeros")], env: { BROADHEAD_THREADS: "16" } },
+  );
+  assert.equal(value, 2 ** 20);
+});
+
 test("a small file of much data is refused at the memory limit, before the memory is taken", async () => {
   const { value } = await inChild(
     (_, root, paths) => {

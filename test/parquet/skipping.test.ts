@@ -1,10 +1,12 @@
 // Statistics and the page index may only skip rows that no query wants.
 
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { stats } from "broadhead";
 import { test } from "vitest";
 import { fromValues } from "#src/arrow/build.js";
+import { scoped } from "#src/device/buffer.js";
 import { openParquet } from "#src/io/parquet/index.js";
 import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";
 import { positions, readAll, valuesOf, written } from "./files.js";
@@ -112,6 +114,38 @@ testOnDevices("skipping keeps every wanted row, whole and in order", () => {
     if (table.length < groups.length * 1000) pagesSkipped++;
   }
   assert.ok(pagesSkipped > 5);
+});
+
+test("batches are loaded one ahead, and hold nothing once their reading is closed", () => {
+  const requests = positions(file.rowGroups).map((group) => ({ rowGroups: [group], columns: [at("id"), at("text")] }));
+  const held = () => [readdirSync("/dev/fd").length, stats().liveBytes];
+  const bytesForFirst = (settings) =>
+    costOf(() =>
+      scoped(() => {
+        const [first] = file.batches(requests, settings);
+        assert.equal(first.length, 1000);
+      }),
+    ).bytesRead;
+  const before = held();
+  const [alone, withNext] = [{ mayStopEarly: true }, {}].map(bytesForFirst);
+  assert.ok(withNext > 1.5 * alone && withNext < 2.5 * alone, `${alone} and ${withNext} bytes`);
+  assert.ok(held().every((now, i) => now <= before[i]));
+  const ids = [...file.batches(requests)].flatMap(({ columns }) => valuesOf(columns[0]).map(Number));
+  assert.deepEqual(ids, positions(ids));
+  assert.equal(ids.length, 4000);
+});
+
+test("a page index that saves nothing is soon left unread, except where a range ends", () => {
+  const many = open("many-groups");
+  const read = (name, test, value) => {
+    const column = many.fields.findIndex((field) => field.name === name);
+    const hints = [{ column, test, values: fromValues([value], many.fields[column].type) }];
+    return many.read(many.rowGroupsFor(hints), [], { hints }).length;
+  };
+  const useless = costOf(() => assert.equal(read("noise", "greater", 3n), 4000)).bytesRead;
+  const useful = costOf(() => assert.equal(read("wave", "less", 20n), 40 * 20)).bytesRead;
+  assert.ok(useless < useful / 3, `${useless} and ${useful} bytes`);
+  assert.equal(read("id", "less", 2220n), 2220);
 });
 
 testOnDevices("dictionaries are kept on request, and those of several row groups are merged", () => {

@@ -93,7 +93,12 @@ def value(type, nulls):
 
 def table(types, rows, nulls=0.2):
     fields = [pa.field(str(type), type, nulls > 0 or type == pa.null()) for type in types]
-    return pa.table([[value(type, nulls) for _ in range(rows)] for type in types], pa.schema(fields, {"made": "here"}))
+    columns = [pa.array([value(type, nulls) for _ in range(rows)], type) for type in types]
+    # pyarrow 25 makes a dictionary's indices signed whatever was asked for.
+    columns = [
+        column if column.type == type else column.cast(type) for column, type in zip(columns, types, strict=True)
+    ]
+    return pa.table(columns, pa.schema(fields, {"made": "here"}))
 
 
 def encoded(encoding, types, rows):
@@ -155,6 +160,9 @@ def sorted_files():
     pages = {"row_group_size": 1000, "data_page_size": 600, "write_batch_size": 20, "use_dictionary": ["city"]}
     yield "sorted", sorted_rows, {**pages, "write_page_index": True}
     yield "no-statistics", sorted_rows, {**pages, "write_statistics": False}
+    many = sorted_rows.select(["id"]).append_column("wave", [[i % 100 for i in rows]])
+    many = many.append_column("noise", [[i % 7 for i in rows]])
+    yield "many-groups", many, {"row_group_size": 100, "max_rows_per_page": 20, "write_page_index": True}
     levels = pa.DictionaryArray.from_arrays([0, 1, 2], ["low", "medium", "high"], ordered=True)
     yield "levels", pa.table({"level": levels}), {"row_group_size": 1}
 
@@ -175,10 +183,21 @@ def faults():
 SETS = {"values": values, "small": lambda: layouts(60), "sorted": sorted_files, "faults": faults}
 
 
-def write_expected(path, target):
+def read_row_group(file, number, content):
+    """Before version 26, pyarrow cannot read a fixed-size list with a null. Those come from the `content` written."""
+    schema = file.schema_arrow
+    if content is None or int(pa.__version__.split(".")[0]) >= 26:
+        return file.read_row_group(number)
+    read = file.read_row_group(number, [name for name in schema.names if "fixed_size_list" not in name])
+    start = sum(file.metadata.row_group(i).num_rows for i in range(number))
+    written = content.slice(start, read.num_rows)
+    return pa.table([(read if name in read.column_names else written)[name] for name in schema.names], schema)
+
+
+def write_expected(path, target, content=None):
     with pq.ParquetFile(path) as file:
         schema = file.schema_arrow
-        groups = [file.read_row_group(i) for i in range(file.num_row_groups)]
+        groups = [read_row_group(file, i, content) for i in range(file.num_row_groups)]
     with pa.ipc.new_stream(target, schema) as stream:
         for group in groups:
             stream.write_table(group)
@@ -195,7 +214,7 @@ def main(name, folder, source=None):
     for stem, content, options in SETS[name]():
         pq.write_table(content, f"{folder}/{stem}.parquet", **options)
         if name == "values":
-            write_expected(f"{folder}/{stem}.parquet", f"{folder}/{stem}.arrows")
+            write_expected(f"{folder}/{stem}.parquet", f"{folder}/{stem}.arrows", content)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,8 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
   const batchRows = Math.min(readsAll ? fewest * BATCH_FACTOR : FIRST_BATCH_ROWS, fitting);
   const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
   const partitions = filter && wantedPartitions(node, context, filter);
-  using reading = new Reading(source.read({ columns: positions, hints, batchRows, partitions }), context);
+  const request = { columns: positions, hints, batchRows, partitions, mayStopEarly: reads === "first" };
+  using reading = new Reading(source.read(request), context);
 
   const isPlain = (batch: TableData): boolean =>
     batch.columns.every(({ type }, i) => sameType(type, columns[i].field.type));

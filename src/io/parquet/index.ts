@@ -6,19 +6,18 @@ import type { Field, Metadata } from "../../arrow/type.js";
 import { scoped } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
 import type { ScanHint } from "../source.js";
-import { knowsLayout } from "./arrays.js";
-import { withArrowSchema } from "./arrow-schema.js";
-import { LARGEST_PAGE } from "./decompress.js";
+import { knowsLayout } from "./decode/arrays.js";
+import { withInt96Units } from "./decode/int96.js";
+import { knowsEncodings } from "./decode/values.js";
 import { damaged, inFile } from "./faults.js";
-import { type ColumnChunk, type Footer, readFooter } from "./footer.js";
-import { Codec } from "./format.js";
-import { withInt96Units } from "./int96.js";
-import { rowsIn, wantedRows } from "./page-index.js";
-import { readColumns } from "./read.js";
-import { columnNodes, type Leaf, leavesOf, type SchemaNode } from "./schema.js";
-import { type Bound, ColumnStatistics, compareBounds, hintTests } from "./statistics.js";
+import { withArrowSchema } from "./footer/arrow-schema.js";
+import { type ColumnChunk, type Footer, readFooter } from "./footer/footer.js";
+import { columnNodes, type Leaf, leavesOf, type SchemaNode } from "./footer/schema.js";
+import { CODECS, MOST_BYTES, PageLoader } from "./pages.js";
+import { type BatchPlan, planBatch, type Reading, readBatch } from "./read.js";
+import { PageSkipper, rowsIn } from "./skip/page-index.js";
+import { type Bound, ColumnStatistics, compareBounds, hintTests } from "./skip/statistics.js";
 import { type OpenFile, StoredFile } from "./stored-file.js";
-import { knowsEncodings } from "./values.js";
 
 export type { Bound };
 
@@ -31,17 +30,22 @@ export interface RowGroupSize {
 }
 
 export interface ReadSettings {
-  /** A string or binary column whose pages are all dictionary-encoded comes as a dictionary with int32 indices. */
+  /** A string or binary column whose pages share few values comes as a dictionary with int32 indices. */
   readonly keepDictionaries?: boolean;
   /** Rows for which a hint cannot hold may be left out, by the page index. Its column need not be among those read. */
   readonly hints?: readonly ScanHint[];
+  /** Set if later batches may never be asked for, so that none is loaded ahead. */
+  readonly mayStopEarly?: boolean;
 }
 
-const CODECS: readonly number[] = Object.values(Codec);
+/** Row groups and columns, by their positions. */
+export interface BatchRequest {
+  readonly rowGroups: readonly number[];
+  readonly columns: readonly number[];
+}
 
 function isDecodable(leaf: Leaf, chunk: ColumnChunk): boolean {
-  // The footer does not give the sizes of pages, so it is the chunk's size that must show them to be small enough.
-  const fits = Math.max(chunk.size, chunk.storedSize) <= LARGEST_PAGE;
+  const fits = Math.max(chunk.size, chunk.storedSize) <= MOST_BYTES;
   return fits && !chunk.isOutOfReach && CODECS.includes(chunk.codec) && knowsEncodings(leaf, chunk.encodings);
 }
 
@@ -53,6 +57,7 @@ export class ParquetFile {
   readonly rowGroups: readonly RowGroupSize[];
   readonly #footer: Footer;
   readonly #nodes: readonly SchemaNode[];
+  readonly #decodable: (boolean | undefined)[] = [];
 
   constructor(
     readonly path: string,
@@ -84,7 +89,8 @@ export class ParquetFile {
 
   /** Whether `read` takes the column. Another reader must be found for one that it does not. */
   canDecode(column: number): boolean {
-    return this.#isDecodable(this.#nodes[column]);
+    this.#decodable[column] ??= this.#isDecodable(this.#nodes[column]);
+    return this.#decodable[column];
   }
 
   /** The row groups that may have a row for which all the hints hold. */
@@ -119,26 +125,52 @@ export class ParquetFile {
    * cannot hold them all. The result's fields show which columns have kept their dictionaries.
    */
   read(rowGroups: readonly number[], columns: readonly number[], settings: ReadSettings = {}): TableData {
-    const { hints = [], keepDictionaries } = settings;
-    const footer = this.#footer;
+    const [table] = this.batches([{ rowGroups, columns }], settings);
+    return table;
+  }
+
+  /** Each batch as `read` gives it. The pages of the next are loaded while the caller works on one. */
+  *batches(requests: readonly BatchRequest[], settings: ReadSettings = {}): Generator<TableData, void, undefined> {
+    const { hints = [], keepDictionaries, mayStopEarly } = settings;
+    const tests = hintTests(hints, this.#nodes, this.#footer);
+    const skipper = new PageSkipper(
+      this.#footer.rowGroups,
+      requests.flatMap(({ rowGroups }) => rowGroups),
+      tests,
+    );
+    using loader = new PageLoader();
+    const plans: BatchPlan[] = [];
+    for (const i of requests.keys()) {
+      const readFrom = (open: OpenFile): TableData => {
+        const reading = { file: { ...open, limit: this.#footer.start }, loader, keepDictionaries };
+        for (const request of requests.slice(i + plans.length, i + (mayStopEarly ? 1 : 2))) {
+          plans.push(this.#plan(reading, request, skipper));
+        }
+        return this.#decode(reading, plans.shift() as BatchPlan);
+      };
+      yield inFile(this.path, () => scoped(() => this.stored.use(readFrom)));
+    }
+  }
+
+  #plan(reading: Reading, { rowGroups, columns }: BatchRequest, skipper: PageSkipper): BatchPlan {
+    const refused = columns.find((column) => !this.canDecode(column));
+    if (refused !== undefined) {
+      const { name } = this.fields[refused];
+      throw new BroadheadError("unsupported", `no kernel decodes the column ${JSON.stringify(name)}`);
+    }
+    const parts = rowGroups
+      .map((i) => ({ group: this.#footer.rowGroups[i], wanted: skipper.wantedRows(reading.file, i) }))
+      .filter(({ wanted }) => wanted.length > 0);
     const nodes = columns.map((column) => this.#nodes[column]);
-    const readFrom = (file: OpenFile): TableData => {
-      const refused = nodes.find((node) => !this.#isDecodable(node));
-      if (refused) {
-        throw new BroadheadError("unsupported", `no kernel decodes the column ${JSON.stringify(refused.field.name)}`);
-      }
-      const tests = hintTests(hints, this.#nodes, footer);
-      const parts = rowGroups
-        .map((i) => ({ group: footer.rowGroups[i], wanted: wantedRows(file, footer.rowGroups[i], tests) }))
-        .filter(({ wanted }) => wanted.length > 0);
-      const length = parts.reduce((rows, { wanted }) => rows + rowsIn(wanted), 0);
-      checkRows(length, "it");
-      const arrays = readColumns({ file, limit: footer.start, keepDictionaries }, nodes, parts);
-      const data = arrays.map((chunks) => chunked(chunks[0].type, chunks));
-      const fields = nodes.map(({ field }, i) => ({ ...field, type: data[i].type }));
-      return { fields, columns: data, length, metadata: this.metadata };
-    };
-    return inFile(this.path, () => scoped(() => this.stored.use(readFrom)));
+    return planBatch(reading, nodes, parts);
+  }
+
+  #decode(reading: Reading, plan: BatchPlan): TableData {
+    const length = plan.parts.reduce((rows, { wanted }) => rows + rowsIn(wanted), 0);
+    checkRows(length, "it");
+    const columns = readBatch(reading, plan).map((chunks) => chunked(chunks[0].type, chunks));
+    const fields = plan.columns.map(({ node }, i) => ({ ...node.field, type: columns[i].type }));
+    return { fields, columns, length, metadata: this.metadata };
   }
 
   #isDecodable(node: SchemaNode): boolean {

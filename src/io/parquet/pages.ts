@@ -1,17 +1,18 @@
-// Brings the pages of leaf columns into memory, one leaf after another and a few ahead of the one being decoded.
+// Brings the pages of leaf columns into memory. The addon's threads read and decompress the next leaves, while this
+// thread decodes an earlier one or works on its rows.
 
 import { addonPart, type Handle } from "../../device/addon.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { counters } from "../../device/counters.js";
-import { HOST_CAPACITY } from "../../device/host-limit.js";
-import type { SpanHandle } from "../../device/host-memory.js";
-import { interruptFlag, throwIfInterrupted } from "../../device/interrupt.js";
-import { BroadheadError } from "../../errors.js";
-import { Decompression, startThreads } from "./decompress.js";
-import { inColumn } from "./faults.js";
-import type { ColumnChunk } from "./footer.js";
-import { PAGE_NUMBERS, StoredPage } from "./job.js";
-import type { Leaf } from "./schema.js";
+import { cpuDevice } from "../../device/cpu.js";
+import { BYTES_BETWEEN_CHECKS, HOST_CAPACITY } from "../../device/host-limit.js";
+import { checkRoom, HostMemory, type SpanHandle } from "../../device/host-memory.js";
+import { interruptFlag } from "../../device/interrupt.js";
+import { withRoom } from "../../device/pressure.js";
+import { BroadheadError, kindOf } from "../../errors.js";
+import type { ColumnChunk } from "./footer/footer.js";
+import type { Leaf } from "./footer/schema.js";
+import { Codec } from "./format.js";
 
 export interface ChunkRequest {
   readonly chunk: ColumnChunk;
@@ -23,8 +24,6 @@ export interface ChunkRequest {
 
 export interface LeafRequest {
   readonly leaf: Leaf;
-  /** The name of the table's column that the leaf belongs to. */
-  readonly column: string;
   readonly chunks: readonly ChunkRequest[];
 }
 
@@ -52,98 +51,143 @@ export interface LeafPages extends Totals {
   readonly dictionaries: PageList;
 }
 
-type Chunks = Handle<"chunks">;
+/** A file that is open for as long as a call lasts. */
+export interface PageFile {
+  readonly descriptor: number;
+  /** No page may reach past this byte. */
+  readonly limit: number;
+}
+
+type Loading = Handle<"loading">;
 
 const native = addonPart<{
-  /** Reads the headers of the chunks' pages. An error has the number of its `chunk`. */
-  find(descriptor: number, limit: number, chunks: object[], stop: Int32Array): { handle: Chunks; bytesRead: number };
-  /** `StoredPage` for each page of some chunks. */
-  stored(chunks: Chunks, first: number, count: number): Float64Array;
-  /** Checks the levels of those pages, once they are in `memory`, and lists the pages for the kernels. */
-  list(
-    chunks: Chunks,
-    first: number,
-    count: number,
-    memory: SpanHandle,
-  ): Totals & { data: Uint8Array; dictionaries: Uint8Array };
+  hasBrotli: boolean;
+  /** Reads the headers of the chunks' pages, which tell their `size` in memory. It keeps a descriptor of its own. */
+  find(
+    descriptor: number,
+    limit: number,
+    chunks: Float64Array,
+    definition: number,
+    repetition: number,
+    stop: Int32Array,
+  ): { handle: Loading; size: number; longestRead: number; bytesRead: number };
+  /** Has other threads read, verify and decompress the pages, and count their levels. */
+  start(loading: Loading, memory: SpanHandle): void;
+  /** Joins in that work until it is done, and lists the pages for the kernels. */
+  finish(loading: Loading, stop: Int32Array): Totals & { data: Uint8Array; dictionaries: Uint8Array };
+  close(loading: Loading): void;
 }>("parquet");
 
-const PAGE_BYTES = 72;
+export const CODECS: readonly number[] = Object.values(Codec).filter(
+  (codec) => codec !== Codec.brotli || native.hasBrotli,
+);
+
+/** Kernels load whole words, which may reach this far past the last page. */
+export const SPARE_BYTES = 16;
+/** Views hold positions in 31 bits. */
+export const MOST_BYTES: number = 2 ** 31 - 1 - SPARE_BYTES;
 /** Offsets and dictionary indices have 31 bits. */
 const MOST_ENTRIES = 2 ** 31 - 1;
-const BYTES_AHEAD = Math.min(2 ** 26, HOST_CAPACITY / 16);
+const PAGE_BYTES = 72;
+
+/** For each thread, so many bytes are loaded ahead of their turn. That keeps it busy for some tens of milliseconds. */
+const BYTES_AHEAD = 2 ** 25;
+/** Each leaf that is being loaded holds a descriptor. */
+const MOST_LEAVES_AHEAD = 32;
 
 const pageList = (bytes: Uint8Array): PageList => ({ pages: DataBuffer.of(bytes), count: bytes.length / PAGE_BYTES });
 
-/** It must be closed before its descriptor is. */
-export class PageLoader {
-  readonly #chunks: Chunks;
-  /** By leaf, the number of its first chunk. */
-  readonly #firsts: number[] = [];
-  readonly #started: Decompression[] = [];
-  #next = 0;
+function chunkNumbers({ chunk, rows, pages }: ChunkRequest): number[] {
+  return [chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1, ...(pages ?? [])];
+}
 
-  /** No page may reach past `limit`. */
+/** One leaf's pages on their way into memory. */
+class LeafLoad implements Disposable {
+  readonly #loading: Loading;
+  #memory?: HostMemory;
+
   constructor(
-    private readonly descriptor: number,
-    limit: number,
-    private readonly requests: readonly LeafRequest[],
+    { descriptor, limit }: PageFile,
+    private readonly request: LeafRequest,
   ) {
-    const chunks = [];
-    for (const { leaf, column, chunks: wanted } of requests) {
-      this.#firsts.push(chunks.length);
-      const { definition, repetition } = leaf;
-      for (const { chunk, pages, rows } of wanted)
-        chunks.push({ ...chunk, pages, rows, definition, repetition, column });
-    }
-    if (chunks.length > 0) startThreads(chunks.reduce((bytes, { size }) => bytes + size, 0));
+    const { leaf, chunks } = request;
+    const numbers = new Float64Array(chunks.flatMap(chunkNumbers));
+    const found = native.find(descriptor, limit, numbers, leaf.definition, leaf.repetition, interruptFlag);
+    const { handle, size, longestRead } = found;
+    this.#loading = handle;
     try {
-      const { handle, bytesRead } = native.find(descriptor, limit, chunks, interruptFlag);
-      this.#chunks = handle;
-      counters.bytesRead += bytesRead;
+      if (size > MOST_BYTES) throw new BroadheadError("capacity", `a column takes more than ${MOST_BYTES} bytes`);
+      if (longestRead > BYTES_BETWEEN_CHECKS) withRoom(() => checkRoom(size + longestRead));
+      this.#memory = withRoom(() => HostMemory.allocate(size + SPARE_BYTES));
+      this.#memory.write(size, new Uint8Array(SPARE_BYTES));
+      native.start(handle, this.#memory.handle);
     } catch (error) {
-      throwIfInterrupted();
-      throw inColumn(chunks[(error as { chunk: number }).chunk]?.column, error);
+      this[Symbol.dispose]();
+      throw error;
     }
+    counters.bytesRead += found.bytesRead;
   }
 
-  /** The pages of the next request. Their buffers belong to the running scope. */
-  next(): LeafPages {
-    if (this.#started.length === 0) this.#startOne();
-    this.#startAhead();
-    const memory = this.#started[0].finish();
-    this.#started.shift();
-    const bytes = DataBuffer.onHost(memory);
-    const [first, { leaf, chunks }] = [this.#firsts[this.#next], this.requests[this.#next++]];
-    const { data, dictionaries, ...totals } = native.list(this.#chunks, first, chunks.length, memory.handle);
+  finish(): LeafPages {
+    const { data, dictionaries, ...totals } = native.finish(this.#loading, interruptFlag);
     if (Math.max(totals.entries, totals.dictionaryValues) > MOST_ENTRIES) {
       throw new BroadheadError("capacity", `a column has more than ${MOST_ENTRIES} values`);
     }
-    return { ...totals, leaf, bytes, data: pageList(data), dictionaries: pageList(dictionaries) };
+    const bytes = DataBuffer.onHost(this.#memory as HostMemory);
+    this.#memory = undefined;
+    return { ...totals, leaf: this.request.leaf, bytes, data: pageList(data), dictionaries: pageList(dictionaries) };
   }
 
-  close(): void {
-    for (const decompression of this.#started.splice(0).reverse()) decompression.cancel();
+  [Symbol.dispose](): void {
+    native.close(this.#loading);
+    this.#memory?.free();
   }
+}
 
-  #startOne(): void {
-    const number = this.#next + this.#started.length;
-    const { chunks } = this.requests[number];
-    const pages = native.stored(this.#chunks, this.#firsts[number], chunks.length);
-    for (let at = StoredPage.codec; at < pages.length; at += PAGE_NUMBERS) pages[at] = chunks[pages[at]].chunk.codec;
-    this.#started.push(new Decompression(this.descriptor, pages));
-  }
+interface Expected {
+  readonly request: LeafRequest;
+  /** As the footer claims. */
+  readonly size: number;
+  load?: LeafLoad;
+}
 
-  #startAhead(): void {
-    let ahead = this.#started.reduce((bytes, { size }) => bytes + size, -this.#started[0].size);
-    try {
-      while (ahead < BYTES_AHEAD && this.#next + this.#started.length < this.requests.length) {
-        this.#startOne();
-        ahead += this.#started[this.#started.length - 1].size;
-      }
-    } catch (error) {
-      // That leaf is started again in its turn. By then there may be memory, and an error names the right column.
-      if (!(error instanceof BroadheadError)) throw error;
+export class PageLoader implements Disposable {
+  readonly #expected: Expected[] = [];
+
+  /** Says which leaves will be taken, after those that are expected already. */
+  expect(requests: readonly LeafRequest[]): void {
+    for (const request of requests) {
+      this.#expected.push({ request, size: request.chunks.reduce((bytes, { chunk }) => bytes + chunk.size, 0) });
     }
+  }
+
+  /** The pages of an expected leaf, whose buffers belong to the running scope. Those expected before it are dropped. */
+  take(file: PageFile, request: LeafRequest): LeafPages {
+    const passed = this.#expected.splice(0, this.#expected.findIndex((each) => each.request === request) + 1);
+    const started = passed.pop()?.load;
+    for (const { load } of passed) load?.[Symbol.dispose]();
+    using load = started ?? new LeafLoad(file, request);
+    this.startAhead(file);
+    return load.finish();
+  }
+
+  /** Starts to load the next expected leaves. */
+  startAhead(file: PageFile): void {
+    let ahead = 0;
+    for (const next of this.#expected.slice(0, MOST_LEAVES_AHEAD)) {
+      if (ahead >= BYTES_AHEAD * cpuDevice().workers || ahead + next.size > HOST_CAPACITY / 16) return;
+      try {
+        next.load ??= new LeafLoad(file, next.request);
+      } catch (error) {
+        // That leaf is started again in its turn. By then there may be memory, and an error names the right column.
+        if (kindOf(error)) return;
+        throw error;
+      }
+      ahead += next.size;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    for (const { load } of this.#expected.splice(0).reverse()) load?.[Symbol.dispose]();
   }
 }

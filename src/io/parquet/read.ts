@@ -6,25 +6,18 @@ import { scoped } from "../../device/buffer.js";
 import { kindOf } from "../../errors.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
 import { operation } from "../../primitives/routing/operation.js";
-import { columnArray } from "./arrays.js";
+import { columnArray } from "./decode/arrays.js";
 import { inColumn } from "./faults.js";
-import type { RowGroup } from "./footer.js";
-import { append, pagesFor, type RowRange, rowsIn } from "./page-index.js";
-import { type ChunkRequest, type LeafRequest, PageLoader } from "./pages.js";
-import { leavesOf, type SchemaNode } from "./schema.js";
+import type { RowGroup } from "./footer/footer.js";
+import { leavesOf, type SchemaNode } from "./footer/schema.js";
+import { type ChunkRequest, type LeafRequest, type PageFile, PageLoader } from "./pages.js";
+import { append, pagesFor, type RowRange, rowsIn } from "./skip/page-index.js";
 import type { OpenFile } from "./stored-file.js";
 
 /** Some rows of a row group. */
 export interface Part {
   readonly group: RowGroup;
   readonly wanted: readonly RowRange[];
-}
-
-export interface Reading {
-  readonly file: OpenFile;
-  /** No page may reach past this byte. */
-  readonly limit: number;
-  readonly keepDictionaries?: boolean;
 }
 
 interface ColumnPlan {
@@ -34,10 +27,22 @@ interface ColumnPlan {
   readonly kept: readonly RowRange[];
 }
 
+/** Some columns of some rows, whose pages a loader has been told to expect. */
+export interface BatchPlan {
+  readonly parts: readonly Part[];
+  readonly columns: readonly ColumnPlan[];
+}
+
+export interface Reading {
+  readonly file: OpenFile & PageFile;
+  readonly loader: PageLoader;
+  readonly keepDictionaries?: boolean;
+}
+
 const COST = { name: "read", like: "cast" };
 
 function planColumn(file: OpenFile, node: SchemaNode, parts: readonly Part[]): ColumnPlan {
-  const leaves = leavesOf(node).map((leaf) => ({ leaf, column: node.field.name, chunks: [] as ChunkRequest[] }));
+  const leaves = leavesOf(node).map((leaf) => ({ leaf, chunks: [] as ChunkRequest[] }));
   const kept: RowRange[] = [];
   let held = 0;
   for (const { group, wanted } of parts) {
@@ -55,46 +60,38 @@ function planColumn(file: OpenFile, node: SchemaNode, parts: readonly Part[]): C
   return { node, leaves, kept };
 }
 
-function decodeColumn(loader: PageLoader, { node, leaves, kept }: ColumnPlan, keepDictionary?: boolean): ArrayData {
-  const pages = leaves.map(() => loader.next());
+export function planBatch({ file, loader }: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): BatchPlan {
+  const columns = nodes.map((node) => planColumn(file, node, parts));
+  loader.expect(columns.flatMap(({ leaves }) => leaves));
+  return { parts, columns };
+}
+
+function decodeColumn({ file, loader, keepDictionaries }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData[] {
+  const pages = leaves.map((leaf) => loader.take(file, leaf));
   const rows = oneChunk(arrayData(types.null, rowsIn(kept), []));
   return operation(COST, [rows], () => {
-    const data = columnArray(node, pages, keepDictionary);
-    if (data.length === rows.length) return data;
+    const data = columnArray(node, pages, keepDictionaries);
+    if (data.length === rows.length) return [data];
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));
-    return pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces);
+    return [pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces)];
   });
 }
 
-/** One chunk for each column, up to the first that overflows an array and could be read in fewer parts. */
-function readTogether(reading: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): ArrayData[][] {
-  const { file, limit, keepDictionaries } = reading;
-  const plans = nodes.map((node) => planColumn(file, node, parts));
-  const loader = new PageLoader(
-    file.descriptor,
-    limit,
-    plans.flatMap(({ leaves }) => leaves),
-  );
-  const columns: ArrayData[][] = [];
+function readColumn(reading: Reading, column: ColumnPlan, parts: readonly Part[]): ArrayData[] {
   try {
-    for (const plan of plans) columns.push([scoped(() => decodeColumn(loader, plan, keepDictionaries))]);
+    return scoped(() => decodeColumn(reading, column));
   } catch (error) {
-    if (kindOf(error) !== "capacity" || parts.length < 2) throw inColumn(nodes[columns.length].field.name, error);
-  } finally {
-    loader.close();
+    if (kindOf(error) !== "capacity" || parts.length < 2) throw inColumn(column.node.field.name, error);
   }
-  return columns;
+  // The chunks of a column must have one type, so they cannot each choose whether to keep a dictionary.
+  using loader = new PageLoader();
+  const [plain, middle] = [{ file: reading.file, loader }, parts.length >> 1];
+  return [parts.slice(0, middle), parts.slice(middle)].flatMap(
+    (half) => readBatch(plain, planBatch(plain, [column.node], half))[0],
+  );
 }
 
 /** The chunks of each column: one, unless the rows overflow its offsets or its dictionary's indices. */
-export function readColumns(reading: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): ArrayData[][] {
-  const columns: ArrayData[][] = [];
-  while (columns.length < nodes.length) {
-    for (const chunks of readTogether(reading, nodes.slice(columns.length), parts)) columns.push(chunks);
-    if (columns.length === nodes.length) break;
-    // The chunks of a column must have one type, so they cannot each choose whether to keep a dictionary.
-    const [plain, node, middle] = [{ ...reading, keepDictionaries: false }, nodes[columns.length], parts.length >> 1];
-    columns.push([parts.slice(0, middle), parts.slice(middle)].flatMap((half) => readColumns(plain, [node], half)[0]));
-  }
-  return columns;
+export function readBatch(reading: Reading, { columns, parts }: BatchPlan): ArrayData[][] {
+  return columns.map((column) => readColumn(reading, column, parts));
 }

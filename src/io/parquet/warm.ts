@@ -6,10 +6,10 @@ import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
-import { PageKernels } from "./kernels.js";
-import { scanCounts } from "./levels.js";
-import { inLayoutOf } from "./strings.js";
-import { ValueKernels } from "./values.js";
+import { PageKernels } from "./decode/kernels.js";
+import { scanCounts } from "./decode/levels.js";
+import { inLayoutOf } from "./decode/strings.js";
+import { ValueKernels } from "./decode/values.js";
 
 /** Each of these compiles some of them for the current device. */
 export function parquetKernels(): (() => unknown)[] {

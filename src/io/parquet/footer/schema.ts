@@ -1,9 +1,9 @@
 // A Parquet schema as a tree of Arrow fields, each with the levels that say where its values are.
 
-import { type DataType, type Field, MAX_DEPTH } from "../../arrow/type.js";
-import { damaged } from "./faults.js";
+import { type DataType, type Field, MAX_DEPTH } from "../../../arrow/type.js";
+import { damaged } from "../faults.js";
+import { Converted, Logical, Physical, Repetition } from "../format.js";
 import type { SchemaElement } from "./footer.js";
-import { Converted, Logical, Physical, Repetition } from "./format.js";
 import { leafType } from "./leaf-type.js";
 
 /** A column as the file stores it. */

@@ -1,13 +1,13 @@
 // A Parquet file as a source. The engine's kernels decode what they can, and pyarrow reads any other column beside them.
 
 import { setImmediate } from "node:timers/promises";
-import { type ChunkedData, sliceChunked, type TableData } from "../arrow/data.js";
-import { watchInterrupts } from "../device/interrupt.js";
-import { BroadheadError } from "../errors.js";
-import { Held } from "./held.js";
-import type { ParquetFile } from "./parquet/index.js";
-import type { ProgressSettings, Reporter } from "./progress.js";
-import type { ScanRequest, Source } from "./source.js";
+import { type ChunkedData, sliceChunked, type TableData } from "../../arrow/data.js";
+import { watchInterrupts } from "../../device/interrupt.js";
+import { BroadheadError } from "../../errors.js";
+import { Held } from "../held.js";
+import type { ProgressSettings, Reporter } from "../progress.js";
+import type { ScanRequest, Source } from "../source.js";
+import type { ParquetFile } from "./index.js";
 
 /** A whole file is read about so many stored bytes at a time, with a turn of the event loop between. */
 const BYTES_AT_ONCE = 2 ** 25;
@@ -64,16 +64,19 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
   using held = new Held();
   try {
     let bytes = 0;
-    for (const some of runsOf(
+    const runs = runsOf(
       wanted.filter((column) => file.canDecode(column)),
       (column) => storedBytes(file, groups, [column]),
       BYTES_AT_ONCE,
-    )) {
-      await setImmediate();
-      checkInterrupts();
-      for (const [i, data] of held.add(file.read(groups, some).columns).entries()) decoded.set(some[i], data);
+    );
+    let done = 0;
+    for (const batch of file.batches(runs.map((some) => ({ rowGroups: groups, columns: some })))) {
+      const some = runs[done++];
+      for (const [i, data] of held.add(batch.columns).entries()) decoded.set(some[i], data);
       bytes += storedBytes(file, groups, some);
       await report({ rows: 0, bytes });
+      await setImmediate();
+      checkInterrupts();
     }
     const rest = wanted.filter((column) => !decoded.has(column));
     for await (const batch of rest.length > 0 ? others(rest.map((column) => file.fields[column].name)) : []) {
@@ -98,20 +101,22 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
 
 async function* decodedBatches(
   { file, reporter }: ParquetReading,
-  { columns, hints, batchRows }: ScanRequest,
+  { columns, hints, batchRows, mayStopEarly }: ScanRequest,
   keepDictionaries: boolean,
 ): AsyncGenerator<TableData> {
   const report = reporter();
   const all = [...file.fields.keys()];
-  let rows = 0;
+  const runs = runsOf(file.rowGroupsFor(hints), (group) => file.rowGroups[group].rows, batchRows);
+  const requests = runs.map((rowGroups) => ({ rowGroups, columns }));
+  let [done, rows, passed, bytes] = [0, 0, 0, 0];
   try {
-    for (const groups of runsOf(file.rowGroupsFor(hints), (group) => file.rowGroups[group].rows, batchRows)) {
+    for (const batch of file.batches(requests, { keepDictionaries, hints, mayStopEarly })) {
       using held = new Held();
-      const batch = held.add(file.read(groups, columns, { keepDictionaries, hints }));
-      yield batch;
+      yield held.add(batch);
       rows += batch.length;
-      const passed = Array.from({ length: groups[groups.length - 1] + 1 }, (_, group) => group);
-      await report({ rows, bytes: storedBytes(file, passed, all) });
+      for (const last = runs[done++].at(-1) as number; passed <= last; passed++)
+        bytes += storedBytes(file, [passed], all);
+      await report({ rows, bytes });
     }
     await report({ rows, bytes: Number.POSITIVE_INFINITY });
   } finally {

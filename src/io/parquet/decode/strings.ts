@@ -1,18 +1,19 @@
 // Byte arrays are decoded as views into their pages. This gives them the layout that their type has.
 
-import { type ArrayData, arrayData, retyped } from "../../arrow/data.js";
-import { layoutOf } from "../../arrow/layout.js";
-import { type DataType, type DictionaryType, storageOf, typeName, types } from "../../arrow/type.js";
-import { integerHolding } from "../../arrow/widen.js";
-import { BroadheadError } from "../../errors.js";
-import { concatenate } from "../../primitives/columns/concatenate.js";
-import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
-import { mapValues } from "../../primitives/map.js";
-import { copyBytes } from "../../primitives/map-bytes.js";
-import { converted } from "../../primitives/rows/basic-ops.js";
-import { apply, column } from "../../primitives/rows/row-expr.js";
+import { type ArrayData, arrayData, retyped } from "../../../arrow/data.js";
+import { layoutOf } from "../../../arrow/layout.js";
+import { type DataType, type DictionaryType, storageOf, typeName, types } from "../../../arrow/type.js";
+import { integerHolding } from "../../../arrow/widen.js";
+import { BroadheadError } from "../../../errors.js";
+import { concatenate } from "../../../primitives/columns/concatenate.js";
+import { withoutRepeats } from "../../../primitives/columns/unify-dictionaries.js";
+import { mapValues } from "../../../primitives/map.js";
+import { copyBytes } from "../../../primitives/map-bytes.js";
+import { converted } from "../../../primitives/rows/basic-ops.js";
+import { apply, column } from "../../../primitives/rows/row-expr.js";
+import type { LeafPages } from "../pages.js";
+import { checked } from "./kernels.js";
 import type { Slots } from "./levels.js";
-import type { LeafPages } from "./pages.js";
 import { decodeDictionaries, decodeIndices, decodeValues, isAllDictionary, placeIndices } from "./values.js";
 
 const VIEWS = types.binary_view;
@@ -35,7 +36,7 @@ function encodedAfresh(pages: LeafPages, slots: Slots, stored: ArrayData): [indi
 
 function dictionaryArray(pages: LeafPages, logical: DataType, slots: Slots): ArrayData {
   const type = storageOf(logical) as DictionaryType;
-  const stored = decodeDictionaries(pages, VIEWS);
+  const stored = checked((fault) => decodeDictionaries(pages, VIEWS, fault));
   let [indices, views] = [stored, stored];
   if (!isAllDictionary(pages)) [indices, views] = encodedAfresh(pages, slots, stored);
   else if (pages.dictionaries.count <= 1) indices = decodeIndices(pages, slots);

@@ -1,8 +1,8 @@
 // Checked access to Thrift structs. The parser returns whatever the bytes hold, so any field may have any type.
 
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
-import { addonPart } from "../../device/addon.js";
-import { damaged } from "./faults.js";
+import { addonPart } from "../../../device/addon.js";
+import { damaged } from "../faults.js";
 
 const native = addonPart<{ isStruct(bytes: Uint8Array): boolean }>("parquet");
 

@@ -1,13 +1,13 @@
 // What the launches of shaders/parquet share.
 
-import { DataBuffer } from "../../device/buffer.js";
-import { currentDevice } from "../../device/current.js";
-import type { ModuleOptions } from "../../device/module.js";
-import { type Arguments, Shader } from "../../device/shader.js";
-import { BroadheadError } from "../../errors.js";
-import { LANES } from "../../primitives/grid.js";
-import { damaged } from "./faults.js";
-import type { PageList } from "./pages.js";
+import { DataBuffer } from "../../../device/buffer.js";
+import { currentDevice } from "../../../device/current.js";
+import type { ModuleOptions } from "../../../device/module.js";
+import { type Arguments, Shader } from "../../../device/shader.js";
+import { BroadheadError } from "../../../errors.js";
+import { LANES } from "../../../primitives/grid.js";
+import { damaged } from "../faults.js";
+import type { PageList } from "../pages.js";
 
 /** The messages for what a kernel found wrong, in the order of shaders/parquet/page.metal. */
 const FAULTS = [
@@ -25,6 +25,20 @@ export class DistantDate extends BroadheadError {
   constructor() {
     super("invalid", "a timestamp lies outside the range of nanoseconds");
   }
+}
+
+/**
+ * Waits once for the kernels that `launch` queues, and throws if any has found damage. Such a kernel leaves values
+ * unwritten. The others may copy those, but none may follow them as positions.
+ */
+export function checked<T>(launch: (fault: DataBuffer) => T): T {
+  const fault = DataBuffer.filled(4, 0);
+  const result = launch(fault);
+  const found = fault.view().getUint32(0, true);
+  if (found === DISTANT_DATE) throw new DistantDate();
+  const message = FAULTS[found];
+  if (message) throw damaged(message);
+  return result;
 }
 
 /** So many rows' worth of work that each page becomes a task of its own on the CPU. */
@@ -54,17 +68,12 @@ export class PageKernels {
   }
 
   /** Throws if the entry finds damage, since no later kernel may follow what it has left unwritten. */
-  runChecked(entry: string, count: number, args: Arguments, rowsPerItem?: number): void {
-    if (count === 0) return;
-    const fault = DataBuffer.filled(4, 0);
-    this.run(entry, count, { ...args, fault }, rowsPerItem);
-    const found = fault.view().getUint32(0, true);
-    if (found === DISTANT_DATE) throw new DistantDate();
-    const message = FAULTS[found];
-    if (message) throw damaged(message);
+  runChecked(entry: string, count: number, args: Arguments): void {
+    if (count > 0) checked((fault) => this.run(entry, count, { ...args, fault }));
   }
 
+  /** `args` must have a `fault` from `checked`, unless the host has checked what the entry reads. */
   runOnPages(entry: string, { pages, count }: PageList, args: Arguments, team: number = this.team): void {
-    this.runChecked(entry, count * team, { ...args, pages }, PAGE_ROWS);
+    this.run(entry, count * team, { ...args, pages }, PAGE_ROWS);
   }
 }

@@ -1,10 +1,10 @@
 // The page index gives the first row and the statistics of each page, so that pages without a wanted row stay unread.
 
-import type { ColumnChunk, RowGroup } from "./footer.js";
-import type { ChunkRequest } from "./pages.js";
-import type { HintTest } from "./statistics.js";
-import { type OpenFile, readRange } from "./stored-file.js";
-import { Struct } from "./thrift.js";
+import type { ColumnChunk, RowGroup } from "../footer/footer.js";
+import { Struct } from "../footer/thrift.js";
+import type { ChunkRequest } from "../pages.js";
+import { type OpenFile, readRange } from "../stored-file.js";
+import type { ColumnStatistics, HintTest, Summary } from "./statistics.js";
 
 /** Lists of these are in order, and their ranges do not overlap. */
 export type RowRange = readonly [start: number, end: number];
@@ -46,29 +46,68 @@ function pageLocations(file: OpenFile, { offsetIndex }: ColumnChunk, rows: numbe
   return pages.map((page, i) => ({ offset: page.count(1), rows: [starts[i], starts[i + 1]] }));
 }
 
-function rowsPassing(file: OpenFile, group: RowGroup, { statistics, mayHold }: HintTest): RowRange[] {
+type PageSummary = Summary & { readonly rows: RowRange };
+
+const summaries = new WeakMap<ColumnChunk, PageSummary[]>();
+
+function pageSummaries(file: OpenFile, group: RowGroup, statistics: ColumnStatistics): PageSummary[] | undefined {
   const chunk = group.chunks[statistics.leaf.index];
-  const pages = chunk.columnIndex && pageLocations(file, chunk, group.rows);
-  if (!pages || !chunk.columnIndex) return [[0, group.rows]];
+  if (!chunk.columnIndex || summaries.has(chunk)) return summaries.get(chunk);
+  const pages = pageLocations(file, chunk, group.rows);
+  if (!pages) return undefined;
   const index = Struct.parse(readRange(file, ...chunk.columnIndex, WHAT), WHAT);
   const [areNull, mins, maxes, nullCounts] = [index.list(1), index.byteStrings(2), index.byteStrings(3), index.list(5)];
   if ([areNull, mins, maxes].some(({ length }) => length !== pages.length)) index.malformed();
-  const passing: RowRange[] = [];
-  pages.forEach(({ rows }, i) => {
+  const found = pages.map(({ rows }, i) => ({
+    rows,
+    ...(areNull[i] === false && statistics.bounds(mins[i], maxes[i])),
     // Writers without statistics for a page have marked it as all null, but have not given it that many nulls.
-    const hasOnlyNulls = areNull[i] === true && Number(nullCounts[i]) === rows[1] - rows[0];
-    const bounds = areNull[i] === false ? statistics.bounds(mins[i], maxes[i]) : {};
-    if (mayHold({ ...bounds, hasOnlyNulls, hasNoNulls: areNull[i] === false && nullCounts[i] === 0n }))
-      append(passing, rows);
-  });
+    hasOnlyNulls: areNull[i] === true && Number(nullCounts[i]) === rows[1] - rows[0],
+    hasNoNulls: areNull[i] === false && nullCounts[i] === 0n,
+  }));
+  summaries.set(chunk, found);
+  return found;
+}
+
+function rowsPassing(file: OpenFile, group: RowGroup, { statistics, mayHold }: HintTest): RowRange[] {
+  const pages = pageSummaries(file, group, statistics);
+  if (!pages) return [[0, group.rows]];
+  const passing: RowRange[] = [];
+  for (const page of pages) if (mayHold(page)) append(passing, page.rows);
   return passing;
 }
 
-/** The rows of a row group that are to be read. They include every row for which all the hints hold. */
-export function wantedRows(file: OpenFile, group: RowGroup, tests: readonly HintTest[]): RowRange[] {
-  const all: RowRange[] = group.rows > 0 ? [[0, group.rows]] : [];
-  const wanted = tests.reduce((ranges, test) => intersection(ranges, rowsPassing(file, group, test)), all);
-  return rowsIn(wanted) <= group.rows * (1 - LEAST_SKIPPED) ? wanted : all;
+/**
+ * Finds the rows to read in each row group of one reading.
+ *
+ * In a column that is not clustered, no page is ever skipped, and parsing its index takes about as long as decoding it.
+ * So while the index saves nothing, it is consulted ever more rarely. It always is for a row group that lacks a neighbour
+ * in the reading, since that is where a range of a sorted column starts or ends.
+ */
+export class PageSkipper {
+  readonly #read: ReadonlySet<number>;
+  /** The row groups since the last in which pages were skipped. */
+  #unskipped = 0;
+
+  constructor(
+    private readonly groups: readonly RowGroup[],
+    read: readonly number[],
+    private readonly tests: readonly HintTest[],
+  ) {
+    this.#read = new Set(read);
+  }
+
+  /** They include every row for which all the hints hold. */
+  wantedRows(file: OpenFile, number: number): RowRange[] {
+    const group = this.groups[number];
+    const all: RowRange[] = group.rows > 0 ? [[0, group.rows]] : [];
+    const isDue = Number.isInteger(Math.log2(++this.#unskipped));
+    if (!isDue && this.#read.has(number - 1) && this.#read.has(number + 1)) return all;
+    const wanted = this.tests.reduce((ranges, test) => intersection(ranges, rowsPassing(file, group, test)), all);
+    if (rowsIn(wanted) > group.rows * (1 - LEAST_SKIPPED)) return all;
+    this.#unskipped = 0;
+    return wanted;
+  }
 }
 
 /** The pages of a chunk that hold the wanted rows, and where those rows lie among all that these pages hold. */

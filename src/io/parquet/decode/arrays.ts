@@ -1,21 +1,23 @@
 // Builds the Arrow array of a column from the pages of its leaves.
 
-import { type ArrayData, arrayData, checkRows } from "../../arrow/data.js";
-import { layoutOf, widthOf } from "../../arrow/layout.js";
-import { type DataType, isBytes, storageOf, types } from "../../arrow/type.js";
-import { DataBuffer } from "../../device/buffer.js";
-import { gather } from "../../primitives/gather.js";
-import { mapValues } from "../../primitives/map.js";
-import { converted } from "../../primitives/rows/basic-ops.js";
-import { column } from "../../primitives/rows/row-expr.js";
-import { damaged } from "./faults.js";
-import { Physical } from "./format.js";
+import { type ArrayData, arrayData, checkRows } from "../../../arrow/data.js";
+import { layoutOf, widthOf } from "../../../arrow/layout.js";
+import { type DataType, isBytes, storageOf, types } from "../../../arrow/type.js";
+import { DataBuffer } from "../../../device/buffer.js";
+import { gather } from "../../../primitives/gather.js";
+import { mapValues } from "../../../primitives/map.js";
+import { converted } from "../../../primitives/rows/basic-ops.js";
+import { column } from "../../../primitives/rows/row-expr.js";
+import { damaged } from "../faults.js";
+import type { SchemaNode } from "../footer/schema.js";
+import { Physical } from "../format.js";
+import type { LeafPages } from "../pages.js";
 import { PageKernels } from "./kernels.js";
 import { inSlots, LeafLevels, packedBits, type Slots } from "./levels.js";
-import type { LeafPages } from "./pages.js";
-import type { SchemaNode } from "./schema.js";
 import { decodeStrings } from "./strings.js";
 import { decodeValues, isAllDictionary } from "./values.js";
+
+const LEAST_ROWS_PER_CODE = 8;
 
 /** Whether arrays of the node's type are built here. */
 export function knowsLayout({ field, children }: SchemaNode): boolean {
@@ -77,10 +79,14 @@ function build(node: SchemaNode, pagesOf: (node: SchemaNode) => LeafPages): [Arr
   return [keepsNulls ? data : { ...data, validity: undefined, nullCount: 0 }, levels];
 }
 
+/** Merging the dictionaries of several row groups hashes their values, which only many more rows can repay. */
+const isWorthCoding = (pages: LeafPages): boolean =>
+  isAllDictionary(pages) && pages.dictionaryValues * LEAST_ROWS_PER_CODE <= pages.entries;
+
 /** `pages` has those of each leaf, in order. See `ReadSettings` for `keepDictionary`. */
 export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepDictionary = false): ArrayData {
   const { type } = node.field;
-  if (keepDictionary && isBytes(type) && node.leaf?.physical === Physical.byteArray && isAllDictionary(pages[0])) {
+  if (keepDictionary && isBytes(type) && node.leaf?.physical === Physical.byteArray && isWorthCoding(pages[0])) {
     const encoded: DataType = { id: "dictionary", index: types.int32, value: type, ordered: false };
     return build({ ...node, field: { ...node.field, type: encoded } }, () => pages[0])[0];
   }

@@ -1,18 +1,18 @@
 // Decodes the values of a leaf's pages. Kernels are compiled for each width of the result, and for nothing else.
 
-import { type ArrayData, arrayData } from "../../arrow/data.js";
-import { layoutOf, widthOf } from "../../arrow/layout.js";
-import { type DataType, storageOf, types } from "../../arrow/type.js";
-import { DataBuffer } from "../../device/buffer.js";
-import { BroadheadError } from "../../errors.js";
-import { LANES } from "../../primitives/grid.js";
-import { scan } from "../../primitives/scan.js";
-import { MOST_BYTES, SPARE_BYTES } from "./decompress.js";
-import { Encoding, Physical } from "./format.js";
-import { PageKernels } from "./kernels.js";
+import { type ArrayData, arrayData } from "../../../arrow/data.js";
+import { layoutOf, widthOf } from "../../../arrow/layout.js";
+import { type DataType, storageOf, types } from "../../../arrow/type.js";
+import { DataBuffer } from "../../../device/buffer.js";
+import { BroadheadError } from "../../../errors.js";
+import { LANES } from "../../../primitives/grid.js";
+import { scan } from "../../../primitives/scan.js";
+import type { Leaf } from "../footer/schema.js";
+import { Encoding, Physical } from "../format.js";
+import type { LeafPages, PageList } from "../pages.js";
+import { MOST_BYTES, SPARE_BYTES } from "../pages.js";
+import { checked, PageKernels } from "./kernels.js";
 import { inSlots, packedBits, type Slots } from "./levels.js";
-import type { LeafPages, PageList } from "./pages.js";
-import type { Leaf } from "./schema.js";
 
 /** How a plain value is stored, as in shaders/parquet/values.metal. */
 const Form = { littleEndian: 0, bigEndian: 1, int96Nanoseconds: 2, int96Microseconds: 3 } as const;
@@ -101,13 +101,14 @@ function directPages(pages: LeafPages): { data: PageList; rewritten?: DataBuffer
   const kernels = new PageKernels("rewrite", {}, LANES);
   const args = { bytes, width: storedWidth(leaf) };
   const sizes = DataBuffer.allocate(data.count * 8);
-  kernels.runOnPages("measure_pages", data, { ...args, sizes }, 1);
+  checked((fault) => kernels.runOnPages("measure_pages", data, { ...args, sizes, fault }, 1));
   const { offsets, total } = scan(arrayData(types.uint64, data.count, [sizes]), types.uint64);
   if (total() > MOST_BYTES)
     throw new BroadheadError("capacity", `a column's values take more than ${MOST_BYTES} bytes`);
   const [rewritten, newPages] = [DataBuffer.allocate(total() + SPARE_BYTES), DataBuffer.allocate(data.pages.size)];
   rewritten.copyFrom(total(), DataBuffer.of(new Uint8Array(SPARE_BYTES)), 0, SPARE_BYTES);
-  kernels.runOnPages("rewrite_pages", data, { ...args, starts: offsets.buffers[0], rewritten, new_pages: newPages });
+  const targets = { starts: offsets.buffers[0], rewritten, new_pages: newPages };
+  checked((fault) => kernels.runOnPages("rewrite_pages", data, { ...args, ...targets, fault }));
   return { data: { pages: newPages, count: data.count }, rewritten };
 }
 
@@ -123,18 +124,19 @@ function kernelsFor({ physical }: Leaf, type: DataType): ValueKernels {
 }
 
 /** The dictionaries of all row groups, end to end. `type` is of fixed width, or has views. */
-export function decodeDictionaries(pages: LeafPages, type: DataType): ArrayData {
+export function decodeDictionaries(pages: LeafPages, type: DataType, fault: DataBuffer): ArrayData {
   const { leaf, bytes, dictionaries, dictionaryValues } = pages;
   const kernels = kernelsFor(leaf, type);
   const values = kernels.allocate(dictionaryValues);
-  const args = { bytes, values, form: formOf(leaf, type), width: storedWidth(leaf) };
+  const args = { bytes, values, fault, form: formOf(leaf, type), width: storedWidth(leaf) };
   kernels.runOnPages("decode_values", dictionaries, args);
   return arrayData(type, dictionaryValues, kernels.kind === "views" ? [values, bytes] : [values]);
 }
 
 function decodeBooleans(pages: LeafPages, type: DataType, slots: Slots): ArrayData {
   const unpacked = DataBuffer.allocate(pages.values + 1);
-  new PageKernels("levels").runOnPages("unpack_booleans", pages.data, { bytes: pages.bytes, unpacked });
+  const args = { bytes: pages.bytes, unpacked };
+  checked((fault) => new PageKernels("levels").runOnPages("unpack_booleans", pages.data, { ...args, fault }));
   const spread = slots.validity ? new ValueKernels(1).spread(unpacked, slots) : unpacked;
   return inSlots(type, slots, [packedBits(spread, slots.length, 1)]);
 }
@@ -147,10 +149,12 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
   const type = storageOf(logical);
   const kernels = kernelsFor(leaf, type);
   const values = kernels.allocate(pages.values);
-  const [dictionary] = decodeDictionaries(pages, type).buffers;
   const { data, rewritten } = directPages(pages);
-  const args = { bytes, rewritten, dictionary, values, form: formOf(leaf, type), width: storedWidth(leaf) };
-  kernels.runOnPages("decode_values", data, args);
+  const args = { bytes, rewritten, values, form: formOf(leaf, type), width: storedWidth(leaf) };
+  checked((fault) => {
+    const [dictionary] = decodeDictionaries(pages, type, fault).buffers;
+    kernels.runOnPages("decode_values", data, { ...args, dictionary, fault });
+  });
   const targets = kernels.kind === "views" ? [bytes, ...(rewritten ? [rewritten] : [])] : [];
   return inSlots(logical, slots, [kernels.spread(values, slots), ...targets]);
 }
@@ -160,7 +164,9 @@ export function decodeIndices(pages: LeafPages, slots: Slots, renumbered?: DataB
   const kernels = new ValueKernels(4);
   const dictionary = renumbered ?? kernels.numbers(pages.dictionaryValues);
   const values = kernels.allocate(pages.values);
-  kernels.runOnPages("decode_values", pages.data, { bytes: pages.bytes, dictionary, values });
+  checked((fault) =>
+    kernels.runOnPages("decode_values", pages.data, { bytes: pages.bytes, dictionary, values, fault }),
+  );
   return inSlots(types.int32, slots, [kernels.spread(values, slots)]);
 }
 

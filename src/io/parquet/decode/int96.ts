@@ -1,26 +1,26 @@
 // INT96 timestamps have nanoseconds, and a range that Arrow's nanoseconds lack: Spark writes 9999-12-31 for "never".
 // Nothing in the footer tells, so such a column is decoded once when its file is opened.
 
-import { scoped } from "../../device/buffer.js";
-import { kindOf } from "../../errors.js";
-import type { Footer } from "./footer.js";
-import { Physical } from "./format.js";
+import { scoped } from "../../../device/buffer.js";
+import { kindOf } from "../../../errors.js";
+import type { Footer } from "../footer/footer.js";
+import { type Leaf, type SchemaNode, withChildNodes } from "../footer/schema.js";
+import { Physical } from "../format.js";
+import { PageLoader } from "../pages.js";
+import type { OpenFile } from "../stored-file.js";
 import { DistantDate } from "./kernels.js";
-import { PageLoader } from "./pages.js";
-import { type Leaf, type SchemaNode, withChildNodes } from "./schema.js";
-import type { OpenFile } from "./stored-file.js";
 import { decodeValues } from "./values.js";
 
 function hasDistantDate(file: OpenFile, { rowGroups, start }: Footer, leaf: Leaf): boolean {
   const requests = rowGroups
     .filter(({ rows }) => rows > 0)
-    .map(({ chunks, rows }) => ({ leaf, column: leaf.element.name, chunks: [{ chunk: chunks[leaf.index], rows }] }));
-  let loader: PageLoader | undefined;
+    .map(({ chunks, rows }) => ({ leaf, chunks: [{ chunk: chunks[leaf.index], rows }] }));
+  using loader = new PageLoader();
+  loader.expect(requests);
   try {
-    loader = new PageLoader(file.descriptor, start, requests);
-    for (const _ of requests) {
+    for (const request of requests) {
       scoped(() => {
-        const pages = (loader as PageLoader).next();
+        const pages = loader.take({ ...file, limit: start }, request);
         decodeValues(pages, { id: "timestamp", unit: "ns" }, { length: pages.values });
       });
     }
@@ -29,8 +29,6 @@ function hasDistantDate(file: OpenFile, { rowGroups, start }: Footer, leaf: Leaf
     // Damage is reported when the column is read, since a query may not need it.
     if (kindOf(error) !== "invalid" && kindOf(error) !== "unsupported") throw error;
     return error instanceof DistantDate;
-  } finally {
-    loader?.close();
   }
 }
 

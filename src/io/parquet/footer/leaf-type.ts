@@ -1,9 +1,9 @@
 // The Arrow type of a leaf of the schema, from its physical type and its annotation. These are pyarrow's choices.
 
-import { type DataType, integerType, type TimeUnit, types } from "../../arrow/type.js";
-import { damaged } from "./faults.js";
+import { type DataType, integerType, type TimeUnit, types } from "../../../arrow/type.js";
+import { damaged } from "../faults.js";
+import { Converted, Logical, Physical } from "../format.js";
 import type { SchemaElement } from "./footer.js";
-import { Converted, Logical, Physical } from "./format.js";
 
 /** By member of the union TimeUnit. */
 const UNITS: Readonly<Record<number, TimeUnit>> = { 1: "ms", 2: "us", 3: "ns" };

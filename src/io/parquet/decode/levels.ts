@@ -1,13 +1,13 @@
 // Turns a leaf's definition and repetition levels into the validity bitmaps and offsets of the arrays above it.
 
-import { type ArrayData, arrayData } from "../../arrow/data.js";
-import { bitmapBytes } from "../../arrow/layout.js";
-import { type DataType, types } from "../../arrow/type.js";
-import { DataBuffer } from "../../device/buffer.js";
-import { type Scanned, scan } from "../../primitives/scan.js";
+import { type ArrayData, arrayData } from "../../../arrow/data.js";
+import { bitmapBytes } from "../../../arrow/layout.js";
+import { type DataType, types } from "../../../arrow/type.js";
+import { DataBuffer } from "../../../device/buffer.js";
+import { type Scanned, scan } from "../../../primitives/scan.js";
+import type { SchemaNode } from "../footer/schema.js";
+import type { LeafPages } from "../pages.js";
 import { PageKernels, tileEntries } from "./kernels.js";
-import type { LeafPages } from "./pages.js";
-import type { SchemaNode } from "./schema.js";
 
 export interface Validity {
   readonly bitmap: DataBuffer;
@@ -41,11 +41,12 @@ export function packedBits(bytes: DataBuffer, length: number, least: number, cou
   return bitmap;
 }
 
-function validityOf(definitions: DataBuffer, length: number, least: number): Validity | undefined {
+/** Knowing `valid`, the number of slots that are not null, saves a wait. */
+function validityOf(definitions: DataBuffer, length: number, least: number, valid?: number): Validity | undefined {
   const counts = DataBuffer.allocate(bitmapBytes(length));
   const bitmap = packedBits(definitions, length, least, counts);
   const { offsets, total } = scanCounts(counts, counts.size / 4);
-  const nullCount = length - total();
+  const nullCount = length - (valid ?? total());
   return nullCount > 0 ? { bitmap, starts: offsets.buffers[0], nullCount } : undefined;
 }
 
@@ -63,10 +64,8 @@ export class LeafLevels {
     const { leaf, entries, values } = this.pages;
     const mayBeNull = node.definition > node.slotDefinition && values < entries;
     if (leaf.repetition === 0) {
-      return {
-        length: entries,
-        validity: mayBeNull ? validityOf(this.#unpack(), entries, node.definition) : undefined,
-      };
+      if (!mayBeNull) return { length: entries };
+      return { length: entries, validity: validityOf(this.#unpack(), entries, node.definition, node.leaf && values) };
     }
     const item = node.children.find((child) => child.repetition > node.repetition);
     const starts = this.#slotStarts(node);

@@ -1,13 +1,13 @@
 // What the statistics of a row group or a page prove about its values. Whatever is in doubt proves nothing.
 
-import { retyped } from "../../arrow/data.js";
-import { decode, type Style } from "../../arrow/decode.js";
-import { fromHalf } from "../../arrow/half.js";
-import { type DataType, isFloating, isUnsigned, sameType, storageOf, types } from "../../arrow/type.js";
-import type { ScanHint } from "../source.js";
-import type { Footer, RowGroup } from "./footer.js";
-import { Converted, Physical } from "./format.js";
-import type { Leaf, SchemaNode } from "./schema.js";
+import { retyped } from "../../../arrow/data.js";
+import { decode, type Style } from "../../../arrow/decode.js";
+import { fromHalf } from "../../../arrow/half.js";
+import { type DataType, isFloating, isUnsigned, sameType, storageOf, types } from "../../../arrow/type.js";
+import type { ScanHint } from "../../source.js";
+import type { ColumnChunk, Footer, RowGroup } from "../footer/footer.js";
+import type { Leaf, SchemaNode } from "../footer/schema.js";
+import { Converted, Physical } from "../format.js";
 
 /** A value as Arrow stores it: a date is its count of days, a decimal its unscaled integer and a string its bytes. */
 export type Bound = number | bigint | Uint8Array;
@@ -60,6 +60,8 @@ function boundOf({ physical, element }: Leaf, type: DataType, bytes: Buffer): Bo
   return BigInt.asIntN(length * 8, BigInt(`0x${bytes.toString("hex")}`));
 }
 
+const summaries = new WeakMap<ColumnChunk, Summary>();
+
 /** The statistics of one flat column. */
 export class ColumnStatistics {
   readonly #type: DataType;
@@ -98,8 +100,14 @@ export class ColumnStatistics {
   }
 
   summaryOf({ chunks, rows }: RowGroup): Summary {
+    const chunk = chunks[this.leaf.index];
+    const summary = summaries.get(chunk) ?? this.#summarised(chunk, rows);
+    summaries.set(chunk, summary);
+    return summary;
+  }
+
+  #summarised({ statistics }: ColumnChunk, rows: number): Summary {
     const { leaf } = this;
-    const { statistics } = chunks[leaf.index];
     const nulls = leaf.definition === 0 ? 0 : statistics?.integer(3);
     let bounds = this.bounds(statistics?.bytes(6), statistics?.bytes(5));
     // The older fields were compared as signed numbers, whatever the type.

@@ -6,10 +6,10 @@
 
 import { createRequire } from "node:module";
 import type { Field as StoredField } from "apache-arrow/fb/field";
-import { fieldFromNode, fieldToNode } from "../../arrow/c-data/schema.js";
-import { type DataType, DECIMAL_IDS, integerType, type Metadata, storageOf, types } from "../../arrow/type.js";
-import { kindOf } from "../../errors.js";
-import { damaged } from "./faults.js";
+import { fieldFromNode, fieldToNode } from "../../../arrow/c-data/schema.js";
+import { type DataType, DECIMAL_IDS, integerType, type Metadata, storageOf, types } from "../../../arrow/type.js";
+import { kindOf } from "../../../errors.js";
+import { damaged } from "../faults.js";
 import { type SchemaNode, withChildNodes } from "./schema.js";
 
 const SCHEMA_KEY = "ARROW:schema";

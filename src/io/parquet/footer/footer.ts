@@ -1,9 +1,9 @@
 // The footer of a Parquet file: its schema, and where each column of each row group lies.
 
-import type { Metadata } from "../../arrow/type.js";
-import { BroadheadError } from "../../errors.js";
-import { damaged } from "./faults.js";
-import { type OpenFile, readRange } from "./stored-file.js";
+import type { Metadata } from "../../../arrow/type.js";
+import { BroadheadError } from "../../../errors.js";
+import { damaged } from "../faults.js";
+import { type OpenFile, readRange } from "../stored-file.js";
 import { Struct } from "./thrift.js";
 
 /** A node of the schema. The footer lists them depth first. */
