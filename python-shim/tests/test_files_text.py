@@ -185,6 +185,13 @@ def test_written_text_stays_text(tmp_path, texts):
         assert pa.table(bh.scan(tmp_path / "t.csv", columns=["code"])).equals(table.select(["code"]))
 
 
+@pytest.mark.parametrize("text", ["=1", "A12", "SKU-7", "007"])
+def test_all_names_are_quoted_if_no_text_could_pass_for_a_number(tmp_path, text):
+    bh.table({"code": [text], "n": [2]}).write(tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text() == f'"code","n"\n"{text}",2\n'
+    assert bh.read(tmp_path / "t.csv").to_pylist() == [{"code": text, "n": 2}]
+
+
 def test_quotes_of_other_programs_make_text_only_of_numbers_beside_bare_ones(read_text):
     day = dt.date(2024, 1, 15)
     assert read_text('"a","b","c"\n"1.10",2,"2024-01-15"\n').to_pylist() == [{"a": "1.10", "b": 2, "c": day}]

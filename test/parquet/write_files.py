@@ -180,7 +180,13 @@ def faults():
     yield "list-view", pa.table({"view": pa.array([[1, 2]], pa.list_view(pa.int8())), "n": [1]}), {}
 
 
-SETS = {"values": values, "small": lambda: layouts(60), "sorted": sorted_files, "faults": faults}
+def one_page():
+    schema = pa.schema([pa.field("n", pa.int32(), nullable=False)])
+    plain = {"compression": "none", "use_dictionary": False, "data_page_version": "1.0"}
+    yield "one-page", pa.table([[7, 80_000, -9]], schema), plain
+
+
+SETS = {"one-page": one_page, "values": values, "small": lambda: layouts(60), "sorted": sorted_files, "faults": faults}
 
 
 def read_row_group(file, number, content):

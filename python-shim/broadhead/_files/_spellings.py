@@ -144,6 +144,21 @@ class Spelling:
         return self._use(read, text)
 
 
+def reads_as_text(text: Text) -> bool:
+    """Whether a column that starts with these values is sure to be read as text, and without a warning."""
+    sample = head(text)
+    if len(sample) == 0 or has_words(sample):
+        return len(sample) > 0
+    for is_comma in (False, True):
+        spelling = Spelling("", None, DecimalMark(";", is_comma, []), None)
+        try:
+            if not is_text(spelling.convert(sample).type) or spelling.note():
+                return False
+        except ValueError:
+            return False
+    return True
+
+
 def _is_number(type: pa.DataType) -> bool:
     return bool(pa.types.is_integer(type) or pa.types.is_floating(type) or pa.types.is_decimal(type))
 

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ._cells import has_words, head, is_text, may_contain
+from ._cells import is_text, may_contain
 from ._common import Options, Writer, duckdb_for
 from ._quotes import name_to_leave_bare
+from ._spellings import reads_as_text
 
 _CSV_ROWS = 1 << 15
 # What a spreadsheet would evaluate, at the start of a cell.
@@ -82,7 +83,7 @@ def csv_writer(sink: pa.NativeFile, schema: pa.Schema, options: Options) -> Writ
     def header(columns: list[Any]) -> bytes:
         names = cells(pa.chunked_array([schema.names], pa.string())).to_pylist()
         texts = [column[:500].cast(pa.string()) for column in columns if is_quoted(column)]
-        if not all(has_words(head(text)) for text in texts):
+        if not all(map(reads_as_text, texts)):
             bare = name_to_leave_bare([name[1:-1] for name in names], separator)
             names = [name[1:-1] if i == bare else name for i, name in enumerate(names)]
         return f"{separator.join(names)}\n".encode()
