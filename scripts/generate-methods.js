@@ -28,11 +28,17 @@ function optionForms(fields) {
   return [[object(fields)], count < fields.length ? [...positional, object(fields.slice(count))] : positional];
 }
 
+const takesRegExp = ({ name }) => name.includes("_regex") || declarations.has(`${name}_regex`);
+
 function overloads(declaration, argument, result) {
   const { args, doc, options } = declaration;
   const rest = args.at(-1).startsWith("*") ? parameterName(args.at(-1).slice(1)) : undefined;
   const fixed = args.slice(1).flatMap((name) => (name.startsWith("*") ? [] : [`${parameterName(name)}: ${argument}`]));
-  const forms = optionForms(Object.entries(options?.fields ?? {}));
+  const fields = Object.entries(options?.fields ?? {}).map(([name, field]) => [
+    name,
+    name === "pattern" && takesRegExp(declaration) ? { ...field, tsType: `${field.tsType} | RegExp` } : field,
+  ]);
+  const forms = optionForms(fields);
   const variadic = [[`...${rest}: ${argument}[]`]];
   if (options) variadic.push([`...${rest}: [...${argument}[], ${forms[0][0].replace(/^options\??: /, "")}]`]);
   return (rest ? variadic : forms).map(

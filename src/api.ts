@@ -30,6 +30,7 @@ export type { FillNullOptions } from "./frame/verbs/nulls.js";
 export type { ExplodeOptions, UnnestOptions, UnpivotOptions } from "./frame/verbs/reshape.js";
 export type { RowIndexOptions, SampleOptions, UniqueOptions, ValueCountsOptions } from "./frame/verbs/rows.js";
 export { and, not, or } from "./frame/vocabulary/logic.js";
+export { concatStr } from "./frame/vocabulary/text.js";
 export { type Then, type When, when } from "./frame/vocabulary/when.js";
 export type { FileFormat, ReadOptions, WriteOptions } from "./io/options.js";
 export type { Progress } from "./io/progress.js";

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ._handles import Column, GroupBy, Table
     from ._namespace import ts
     from ._streams import Stream, concat, read, scan, stream
-    from ._vocabulary import and_, not_, or_, when
+    from ._vocabulary import and_, concat_str, not_, or_, when
 
 __version__ = "0.1.0"
 
@@ -31,6 +31,7 @@ __all__ = [
     "col",
     "compute",
     "concat",
+    "concat_str",
     "connect",
     "count_all",
     "link",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from . import _link
 from ._operators import Operators
 from ._options import with_options
 from ._registry import camel_case, member_name, methods, python_name
-from ._types import as_pyarrow_type, as_type, is_type, with_arrow_types
+from ._types import as_pyarrow_type, as_type, is_type, pattern_text, with_arrow_types
 from ._values import Encoder, as_operand
 
 Step = dict[str, Any]
@@ -42,7 +43,7 @@ class Expr(Operators):
             raise AttributeError(f"An expression has no method {name!r}.", name=name, obj=self)
 
         def method(*args: Any, **keywords: Any) -> Expr:
-            if declaration is None or declaration.polarsOption in keywords:
+            if declaration is None or declaration.means_polars(args, keywords):
                 return Expr(*self._steps, method_step(name, args, keywords))
             return call_expression(declaration.name, *with_options(declaration, (self, *args), keywords))
 
@@ -98,18 +99,29 @@ def _members() -> frozenset[str]:
     return frozenset(python_name(name) for name, _ in _link.current().request({"op": "members"}))
 
 
-def method_arguments(args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
+def method_arguments(name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
     """The arguments of a method of expressions or columns, with the keywords as the object that ends them."""
 
+    replaces = name in ("replace", "replace_strict")
+
     def convert(value: Any) -> Any:
+        if replaces and isinstance(value, list | tuple):
+            # As an array, the values keep their type: 1.0 stays a float, and a date a date.
+            return as_operand(list(value))
+        if isinstance(value, re.Pattern):
+            return pattern_text(value)
         return as_operand(value) if isinstance(value, float) else as_type(value) if is_type(value) else value
 
-    named = {camel_case(name): convert(value) for name, value in keywords.items()}
+    if replaces and len(args) == 1 and isinstance(args[0], Mapping) and "new" not in keywords:
+        args = (list(args[0]), list(args[0].values()))
+    if name == "split" and any(isinstance(arg, re.Pattern) for arg in (*args, *keywords.values())):
+        keywords = {"literal": False, **keywords}
+    named = {camel_case(key): convert(value) for key, value in keywords.items()}
     return [*map(convert, args), *([named] if named else [])]
 
 
 def method_step(name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Step:
-    return {"method": member_name(name), "args": method_arguments(args, keywords)}
+    return {"method": member_name(name), "args": method_arguments(name, args, keywords)}
 
 
 def _in_order(expr: Expr) -> list[tuple[Step, int | None, dict[int, int]]]:

@@ -231,11 +231,11 @@ class Column(Operators, Data):
             return super().__getattr__(name)
 
         def method(*args: Any, **keywords: Any) -> Any:
-            if declaration and declaration.polarsOption not in keywords:
+            if declaration and not declaration.means_polars(args, keywords):
                 return _calls.call_on_handles(declaration.name, *with_options(declaration, (self, *args), keywords))
             if any(isinstance(arg, Expr) for arg in (*args, *keywords.values())):
                 return getattr(Expr({"args": [self]}), name)(*args, **keywords)
-            return self._ask(member_name(name), method_arguments(args, keywords), exact=True)
+            return self._ask(member_name(name), method_arguments(name, args, keywords), exact=True)
 
         return method
 

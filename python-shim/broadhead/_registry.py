@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import keyword
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _link
@@ -19,7 +20,11 @@ class Declaration(NamedTuple):
     options: list[dict[str, Any]]
     optionsClass: str | None = None
     method: str | None = None
-    polarsOption: str | None = None
+    polarsWords: Sequence[str] = ()
+
+    def means_polars(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+        """Whether a call of its method asks for Polars' behaviour."""
+        return any(isinstance(word, str) and word in self.polarsWords for word in (*args, *keywords))
 
     @property
     def is_variadic(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 import sys
 from typing import Any
 
@@ -60,9 +61,23 @@ def as_pyarrow_type(given: Any) -> pa.DataType | None:
     return pa.type_for_alias(given) if isinstance(given, str) else as_type(given)
 
 
+def pattern_text(pattern: re.Pattern[Any]) -> str:
+    """A compiled pattern as text, with its flags in front."""
+    if not isinstance(pattern.pattern, str) or pattern.flags & re.VERBOSE:
+        raise pa.ArrowNotImplementedError(f"A pattern must be a str, and cannot be verbose, but got {pattern!r}.")
+    flags = "".join(letter for letter in "ims" if pattern.flags & getattr(re, letter.upper()))
+    return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+
+
 def with_arrow_types(function: str, options: dict[str, Any]) -> dict[str, Any]:
-    """A function's options, with those that are types converted."""
+    """A function's options, with those that are types or compiled patterns converted."""
     if not options or (declaration := declarations().get(function)) is None:
         return options
+    if isinstance(options.get("pattern"), re.Pattern):
+        if "regex" not in function:
+            raise pa.ArrowTypeError(
+                f"{function} takes text. A compiled pattern needs a function with regex in its name."
+            )
+        options = {**options, "pattern": pattern_text(options["pattern"])}
     types = {option["name"] for option in declaration.options if option.get("kind") == "type"}
     return {name: as_type(value) if name in types else value for name, value in options.items()}

@@ -70,3 +70,9 @@ def or_(condition: Any, *more: Any) -> Any:
 def not_(condition: Any) -> Any:
     """Whether the condition is false, as `~` gives. A null stays null."""
     return call_on_handles("invert", [_condition(condition)], {})
+
+
+def concat_str(exprs: Any, *more_exprs: Any, separator: str = "", ignore_nulls: bool = False) -> Expr:
+    """Each row's values as text, end to end. A string names a column. A null gives null, unless `ignore_nulls`."""
+    pieces = (*exprs, *more_exprs) if isinstance(exprs, list | tuple) else (exprs, *more_exprs)
+    return Expr(method_step("concat_str", pieces, {"separator": separator, "ignore_nulls": ignore_nulls}))

@@ -3,6 +3,7 @@
 import { types as kinds } from "node:util";
 import { fromHalf, toHalf } from "./half.js";
 import { isRecord } from "./infer.js";
+import { elapsedNanoseconds, INTERVAL_SYNTAX, type Interval, parseInterval } from "./interval-text.js";
 import { widthOf } from "./layout.js";
 import { NANOSECONDS, parseDecimal, parseInstant, parseTime } from "./scalar-text.js";
 import { type DataType, isDecimal, isFloating, isTemporal, isUnsigned } from "./type.js";
@@ -62,8 +63,16 @@ function floatWriter(width: number, exact: boolean): Writer {
   };
 }
 
+function intervalOf(text: string): Interval {
+  const interval = parseInterval(text) ?? refuse(`it is not an interval. ${INTERVAL_SYNTAX.slice(0, -1)}`);
+  return interval.steps === 0n ? interval : refuse("the unit i is not one of time");
+}
+
 function nanosecondsOf(type: DataType, value: unknown): bigint {
-  if (type.id === "duration") expected(`a count of ${type.unit}`);
+  if (type.id === "duration") {
+    if (typeof value !== "string") expected(`a count of ${type.unit}, or text such as "1h30m"`);
+    return elapsedNanoseconds(intervalOf(value)) ?? refuse("a month has no fixed length");
+  }
   if (type.id === "time32" || type.id === "time64") {
     if (typeof value !== "string") expected(`text such as "13:05:00", or a count of ${type.unit}`);
     return parseTime(value) ?? refuse('it is not a time such as "13:05:00"');
@@ -109,7 +118,14 @@ export function writerFor(type: DataType, exact: boolean): Writer {
   const width = widthOf(type);
   if (isFloating(type)) return floatWriter(width, exact);
   if (type.id === "day_time_interval") return intervalWriter({ days: 4, milliseconds: 4 });
-  if (type.id === "month_day_nano_interval") return intervalWriter({ months: 4, days: 4, nanoseconds: 8 });
+  if (type.id === "month_day_nano_interval") {
+    const writeParts = intervalWriter({ months: 4, days: 4, nanoseconds: 8 });
+    return (view, at, value) => {
+      if (typeof value !== "string") return writeParts(view, at, value);
+      const { months, days, nanoseconds } = intervalOf(value);
+      writeParts(view, at, { months, days, nanoseconds });
+    };
+  }
   if (type.id === "fixed_size_binary") {
     return (view, at, value) => {
       const bytes = bytesOf(value);

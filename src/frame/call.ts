@@ -30,6 +30,8 @@ import { Expr } from "./expr.js";
 import { isColumnLike, kept, TypedValue, toTerm } from "./operands.js";
 import { Table, tableData, wrapTable } from "./table.js";
 import { callUncounted, type Padded } from "./uncounted.js";
+import { intervalValue } from "./vocabulary/intervals.js";
+import { withTextPattern } from "./vocabulary/patterns.js";
 
 function handleData(value: unknown): Datum | undefined {
   if (value instanceof TypedValue) return value.data;
@@ -48,6 +50,13 @@ function withData(options: GivenOptions | undefined): GivenOptions | undefined {
   return (
     options && Object.fromEntries(Object.entries(options).map(([name, value]) => [name, handleData(value) ?? value]))
   );
+}
+
+/** `add_interval` takes its interval as text too. */
+function withIntervals(name: string, args: readonly unknown[]): readonly unknown[] {
+  return name === "add_interval" && typeof args[1] === "string"
+    ? args.with(1, intervalValue("addInterval", args[1]))
+    : args;
 }
 
 /** `call` without expressions, and with the result as data. */
@@ -88,7 +97,8 @@ export function callForHandle(
   args: readonly unknown[],
   options?: GivenOptions,
 ): Column | Table | ScalarData {
-  const [result, trace] = callWithoutWaiting(name, args, options) ?? callValues(name, args, options);
+  const operands = withIntervals(name, args);
+  const [result, trace] = callWithoutWaiting(name, operands, options) ?? callValues(name, operands, options);
   if ("data" in result) return wrapColumn(result.data, { trace, count: result.count });
   if (isScalar(result)) return result;
   return isTable(result) ? wrapTable(result) : wrapColumn(result, { trace });
@@ -102,8 +112,9 @@ export function call<Result = unknown>(name: string, args: readonly unknown[], o
   if (!Array.isArray(args)) throw new BroadheadError("type", `call takes the arguments of ${name} as an array.`);
   if (args.includes(undefined))
     throw new BroadheadError("type", `${name} got undefined as an argument. For a null, pass null.`);
-  if (args.some((arg) => arg instanceof Expr)) return callExpr(name, args, options) as Result;
-  const result = callForHandle(name, args, options);
+  const [called, settings] = withTextPattern(name, options);
+  if (args.some((arg) => arg instanceof Expr)) return callExpr(called, args, settings) as Result;
+  const result = callForHandle(called, args, settings);
   if (result instanceof Column || result instanceof Table) return result as Result;
   const [value] = toValues(result.scalar);
   for (const buffer of buffersIn(result)) buffer.discard();
@@ -117,7 +128,11 @@ export function callExpr(name: string, args: readonly unknown[], options?: Given
   const declaration = (named.kind === "vector" && declarations.get(`hash_${name}`)) || named;
   checkArity(declaration, args.length);
   return new Expr(
-    callTerm(declaration.name, args.map(toTerm), kept(readOptions(name, declaration.options, withData(options)))),
+    callTerm(
+      declaration.name,
+      withIntervals(name, args).map(toTerm),
+      kept(readOptions(name, declaration.options, withData(options))),
+    ),
   );
 }
 

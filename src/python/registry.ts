@@ -27,8 +27,8 @@ export interface PythonFunction {
   readonly signatures: readonly string[];
   readonly optionsClass?: string;
   readonly options: readonly PythonOption[];
-  /** The keyword that gives its method Polars' behaviour, if there is one. */
-  readonly polarsOption?: string;
+  /** The keywords, and the values given by position, that give its method Polars' behaviour. */
+  readonly polarsWords?: readonly string[];
 }
 
 function plainDefault({ kind, default: value }: OptionField): unknown {
@@ -47,7 +47,7 @@ export function pythonFunctions(): PythonFunction[] {
       method: methodName(declaration) && name.replace(/^hash_/, ""),
       signatures: signatures.map((classes) => `(${classes.join(", ")})`),
       optionsClass: options?.className,
-      polarsOption: sharedNames[methodName(declaration) ?? ""]?.option,
+      polarsWords: sharedNames[methodName(declaration) ?? ""]?.words.map(snakeCase),
       options: Object.entries(options?.fields ?? {}).map(([name, field]) => ({
         name: snakeCase(name),
         kind: field.kind,

@@ -45,3 +45,10 @@ inline bool op_last_of_run(Maybe<T> value, Maybe<T> next, Maybe<uint> row, ulong
 }
 
 inline bool op_is_positive(ulong x) { return x > 0; }
+
+// The item at an index, which counts from the end if it is negative. Past the list's ends it is null, or a fault.
+inline Maybe<ulong> op_list_get(Range list, long index, bool is_strict, thread uint& fault) {
+  const ulong place = ulong(index) + (index < 0 ? list.size : 0);
+  fault = uint(is_strict & (place >= list.size));
+  return maybe(list.start + place, place < list.size);
+}

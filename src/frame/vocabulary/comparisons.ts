@@ -1,11 +1,11 @@
 import { isFloating } from "../../arrow/type.js";
 import { option } from "../../functions/options.js";
+import type { Closed } from "../../functions/polars/time-windows.js";
 import { macroTerm, type Term } from "../../plan/term.js";
 import { type Argument, type Method, method, operand } from "./method.js";
 import { alike, called, valueType } from "./terms.js";
 
-/** Which ends belong to an interval. */
-export type Closed = "both" | "left" | "right" | "none";
+export type { Closed };
 
 /** Each gives null where either side is null. As in Polars, NaN equals NaN and is greater than every number. */
 export interface Comparisons<Self> {
@@ -50,6 +50,11 @@ export interface Comparisons<Self> {
    * @example flights.filter(col("origin").isIn(["SFO", "OAK"]).not())
    */
   not(): Self;
+  /**
+   * Whether it has a value.
+   * @example flights.filter(col("delay").isNotNull())
+   */
+  isNotNull(): Self;
 }
 
 const ARROW_NAMES = {
@@ -122,4 +127,5 @@ export const comparisons: Record<keyof Comparisons<unknown>, Method> = {
       ]),
   ),
   not: method({}, not),
+  isNotNull: method({}, (value) => called("is_valid", [value])),
 };

@@ -4,8 +4,27 @@ import { type Aggregates, aggregates } from "./aggregates.js";
 import { type Arithmetic, arithmetics } from "./arithmetic.js";
 import { type Comparisons, comparisons } from "./comparisons.js";
 import type { Method } from "./method.js";
+import { type Recoding, recoding } from "./recode.js";
+import { type Rolling, rollings } from "./rolling.js";
+import { type Running, runnings } from "./running.js";
+import { type TextListsAndTimes, textListsAndTimes } from "./text.js";
 
 /** `Self` has a value for each row, and `One` is an aggregate's result. */
-export interface Vocabulary<Self, One> extends Comparisons<Self>, Arithmetic<Self>, Aggregates<One> {}
+export interface Vocabulary<Self, One>
+  extends Comparisons<Self>,
+    Arithmetic<Self>,
+    Recoding<Self>,
+    TextListsAndTimes<Self>,
+    Running<Self>,
+    Rolling<Self>,
+    Aggregates<One> {}
 
-export const vocabulary: Readonly<Record<string, Method>> = { ...comparisons, ...arithmetics, ...aggregates };
+export const vocabulary: Readonly<Record<string, Method>> = {
+  ...comparisons,
+  ...arithmetics,
+  ...recoding,
+  ...textListsAndTimes,
+  ...runnings,
+  ...rollings,
+  ...aggregates,
+};

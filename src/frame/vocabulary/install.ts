@@ -2,7 +2,9 @@
 
 import { isRecord } from "../../arrow/infer.js";
 import { field } from "../../arrow/type.js";
+import { BroadheadError } from "../../errors.js";
 import { commonLength } from "../../functions/call.js";
+import { camelCase } from "../../functions/options.js";
 import type { Term } from "../../plan/term.js";
 import { Column, columnData } from "../column.js";
 import { array } from "../create.js";
@@ -34,6 +36,10 @@ function onColumn(name: string, method: Method, self: Column, given: readonly un
 
 /** The result is an expression if the receiver or an argument is one. */
 export function applyMethod(name: string, method: Method, self: Expr | Column, given: readonly unknown[]): unknown {
+  if (method.onlyNamed && !given.every(isRecord)) {
+    const names = Object.keys(method.parameters).join(", ");
+    throw new BroadheadError("type", `${name} takes its options by name. They are ${names}.`);
+  }
   const values = given.flatMap((arg) => (isRecord(arg) ? Object.values(arg) : [arg]));
   if (self instanceof Column && !values.some((value) => value instanceof Expr))
     return onColumn(name, method, self, given);
@@ -57,11 +63,13 @@ export function installVocabulary(): void {
         return applyMethod(name, method, this, given);
       });
     }
-    for (const [name, { option, method }] of Object.entries(sharedNames)) {
+    for (const [name, { words, method }] of Object.entries(sharedNames)) {
       const arrows: Call = Reflect.get(prototype, name);
       define(prototype, name, function (...given) {
-        const last = given.at(-1);
-        return isRecord(last) && option in last ? applyMethod(name, method, this, given) : arrows.apply(this, given);
+        const said = given.flatMap((arg) => (isRecord(arg) ? Object.keys(arg).map(camelCase) : [arg]));
+        return words.some((word) => said.includes(word))
+          ? applyMethod(name, method, this, given)
+          : arrows.apply(this, given);
       });
     }
   }

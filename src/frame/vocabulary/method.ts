@@ -18,6 +18,8 @@ export interface Parameter<T = unknown> extends OptionField<T> {
   readonly operand?: "value" | "name";
   /** Set if an object in its position is its value, and not the call's named arguments. */
   readonly takesObject?: boolean;
+  /** Set if the method gets whatever was given, even a null, as a `Given`. */
+  readonly takesAnything?: boolean;
 }
 
 export type Parameters<A> = { readonly [Name in keyof A]: Parameter<A[Name]> };
@@ -27,6 +29,8 @@ export interface Method<A = Record<string, unknown>> {
   readonly parameters: Parameters<A>;
   /** Set if it gives one value for all rows. */
   readonly aggregates?: boolean;
+  /** Set if a value given by position would leave in doubt which parameter is meant. */
+  readonly onlyNamed?: boolean;
   build(value: Term, args: A): Term;
 }
 
@@ -40,6 +44,15 @@ export function aggregate<A>(parameters: Parameters<A>, build: Method<A>["build"
 
 export function operand(doc: string, strings: "value" | "name" = "value"): Parameter<Term> {
   return { ...option.other(doc, "Argument", (term) => term as Term), operand: strings };
+}
+
+export interface Given {
+  readonly given: unknown;
+}
+
+/** A parameter whose method checks the value itself. */
+export function anything(doc: string): Parameter<Given> {
+  return { ...option.other(doc, "unknown", (value) => value as Given), takesAnything: true };
 }
 
 /** The arguments under their parameters' names. An `undefined` counts as left out. */
@@ -77,11 +90,12 @@ export function readArguments<A>(
 ): A {
   const fields = parameters as Method["parameters"];
   const values = byName(caller, fields, given);
-  for (const [name, { operand, required, kind, doc }] of Object.entries(fields)) {
+  for (const [name, { operand, takesAnything, required, kind, doc }] of Object.entries(fields)) {
     const value = values.get(name);
     if (value === undefined && required) throw new BroadheadError("type", `${caller} needs ${name}. ${doc}`);
-    if (value === undefined || (value === null && !required)) continue;
-    if (operand) values.set(name, operand === "name" ? nameOrTerm(caller, value, termOf) : termOf(value));
+    if (value === undefined || (value === null && !required && !takesAnything)) continue;
+    if (takesAnything) values.set(name, { given: value });
+    else if (operand) values.set(name, operand === "name" ? nameOrTerm(caller, value, termOf) : termOf(value));
     else if (value instanceof TypedValue && kind !== "other") values.set(name, toValues(value.data.scalar)[0]);
   }
   return readOptions(caller, { className: caller, fields } as OptionsSpec, Object.fromEntries(values)) as A;

@@ -1,30 +1,25 @@
 // The pieces that Polars' methods are put together from.
 
 import { widthOf } from "../../arrow/layout.js";
-import { type DataType, isFloating, isInteger, sameType, types } from "../../arrow/type.js";
+import { type DataType, isDecimal, isFloating, isInteger, sameType, types } from "../../arrow/type.js";
 import { BroadheadError, kindOf, messageOf } from "../../errors.js";
-import { declarationOf } from "../../functions/index.js";
-import { type GivenOptions, readOptions } from "../../functions/options.js";
-import { callTerm, macroTerm, type Term } from "../../plan/term.js";
+import { macroTerm, type Term } from "../../plan/term.js";
 import { typed } from "../../plan/verbs/resolve.js";
-import { decoded, placeholder } from "../../primitives/rows/row-expr.js";
+import { called, constant as literal, valueTypeOf } from "../../plan/verbs/terms.js";
 import { toTerm } from "../operands.js";
 
 export type TypeOf = (term: Term) => DataType;
 
-/** A call of a declared function. */
-export function called(name: string, args: readonly Term[], options?: GivenOptions): Term {
-  return callTerm(name, args, readOptions(name, declarationOf(name).options, options));
-}
-
-export const literal = (value: unknown, type?: DataType): Term => ({ kind: "literal", value, type });
+export { called, literal };
 
 /** The type of a term's values, which for a dictionary is not the term's own. */
-export const valueType = (term: Term, typeOf: TypeOf): DataType => decoded(placeholder(typeOf(term))).type;
+export const valueType = (term: Term, typeOf: TypeOf): DataType => valueTypeOf(typeOf(term));
 
 /** A cast that may round an integer to a float. */
 export function castAs(term: Term, type: DataType, typeOf: TypeOf): Term {
   if (sameType(typeOf(term), type)) return term;
+  // Arrow's cast refuses a decimal that could not hold every integer of that width.
+  if (isInteger(typeOf(term)) && isDecimal(type)) return called("convert", [term], { dtype: type, strict: true });
   return called("cast", [term], { targetType: type, allowFloatTruncate: isFloating(type) });
 }
 

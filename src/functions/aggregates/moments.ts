@@ -20,7 +20,7 @@ import { halvesOf } from "./sums.js";
 
 const float = (name: string, ...args: RowExpr[]): RowExpr =>
   apply({ name, shader: "aggregates/moments" }, args, types.float64);
-const asFloat = (value: RowExpr): RowExpr =>
+export const asFloat = (value: RowExpr): RowExpr =>
   isDecimal(value.type) ? promoted(value, types.float64, "variance") : converted(value, types.float64);
 
 function deviationsOf(value: RowExpr, sum: RowExpr, count: RowExpr, groups: Groups): RowExpr {
@@ -128,7 +128,11 @@ const correlation = aggregateFunctions({
   name: "correlation",
   doc: "Pearson's correlation of the rows where both values are valid. It is NaN if either is constant.",
   args: ["x", "y"],
-  signatures: alike(2, "numeric"),
+  signatures: alike(2, "numeric").concat([
+    ["decimal", "decimal"],
+    ["decimal", "numeric"],
+    ["numeric", "decimal"],
+  ]),
   anyOrder: true,
   options: aggregateOptions,
   plan(args, options) {

@@ -2,7 +2,16 @@
 // methods of src/frame/vocabulary. Their names and options are stored in pickled streams.
 
 import type { Declaration } from "../declaration.js";
+import { cut, qcut } from "./bins.js";
 import { convert } from "./convert.js";
+import { ewmMean } from "./ewm.js";
+import { filtered } from "./filtered.js";
 import { floordiv } from "./floordiv.js";
+import { rankOfValues, reversed } from "./order.js";
+import { listGet, pick, requiredPlace } from "./pick.js";
+import { rollingBy, rollingRows } from "./rolling.js";
 
-export const polars: readonly Declaration[] = [convert, floordiv];
+export const polars: readonly Declaration[] = [
+  ...[convert, floordiv, filtered, cut, qcut, pick, requiredPlace, listGet],
+  ...[rankOfValues, reversed, rollingRows, rollingBy, ewmMean],
+];

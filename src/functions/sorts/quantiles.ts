@@ -101,7 +101,7 @@ function quantilesOfFew(values: ArrayData, { q, method, skipNulls, minCount }: W
 }
 
 /** A row for each group and level, with the levels of a group together. */
-function quantilesOf(given: RowExpr, groups: Groups, wanted: Wanted): ArrayData {
+export function quantilesOf(given: RowExpr, groups: Groups, wanted: Wanted): ArrayData {
   const values = evaluate(given, groups.rows.length);
   const isFew = values.length <= FEW_ROWS && wanted.q.length <= FEW_LEVELS && currentDevice().form === "cpu";
   if (isFew && !groups.grouping && isPlainNumber(values.type)) return quantilesOfFew(values, wanted);
@@ -161,14 +161,14 @@ function ofGroups(value: RowExpr, wanted: Wanted, inLists = wanted.q.length > 1)
   };
 }
 
-function checkedLevels(name: string, q: readonly number[]): readonly number[] {
+export function checkedLevels(name: string, q: readonly number[]): readonly number[] {
   if (q.length === 0) throw new BroadheadError("invalid", `${name} requires at least one quantile.`);
   const bad = q.find((level) => !(level >= 0 && level <= 1));
   if (bad === undefined) return q;
   throw new BroadheadError("invalid", `${name}: Quantile must be between 0 and 1, not ${bad}.`);
 }
 
-function readLevels(given: unknown): readonly number[] | undefined {
+export function readLevels(given: unknown): readonly number[] | undefined {
   const levels: unknown[] = ArrayBuffer.isView(given) ? Array.from(given as Float64Array) : [given].flat();
   return levels.every((level) => typeof level === "number" || typeof level === "bigint")
     ? levels.map(Number)

@@ -19,7 +19,7 @@ const rankOp = (name: string, type: DataType, ...args: RowExpr[]): RowExpr =>
   apply({ name, shader: "keys/ranks", heavy: name === "op_normal_quantile" }, args, type);
 
 /** Ranks, as expressions over the places of the sorted order. Sorting leaves each group where it was. */
-class Places {
+export class Places {
   #starts?: ArrayData;
 
   constructor(

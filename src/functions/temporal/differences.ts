@@ -51,6 +51,20 @@ function inUnits(unit: string, nanoseconds: number, signatures = DATED_OR_TIMED)
   return difference(`${unit}s_between`, crossed(unit), signatures, "units_between", types.int64, [`${nanoseconds}l`]);
 }
 
+export function movedByInterval(value: RowExpr, interval: RowExpr): RowExpr {
+  const { type } = value;
+  const step = type.id === "timestamp" ? tickOf(type) : NANOSECONDS.day;
+  const tooFine = (): string => `add_interval: the interval has a part finer than ${typeName(type)} holds`;
+  const op = {
+    name: "op_add_interval",
+    shader: "time/clock",
+    templates: [ctypeOf(type), ticksIn("day", type), `${step}l`],
+    faults: [tooFine, outOfRange("add_interval", type)],
+    guarded: true,
+  };
+  return apply(op, [zoneNamed(zoneOf(type) ?? "UTC").table, value, interval], type);
+}
+
 const addInterval = rowFunction({
   name: "add_interval",
   doc: "Moves by months, to a shorter month's last day if need be, and by days on the zone's clock; then by elapsed time.",
@@ -59,19 +73,7 @@ const addInterval = rowFunction({
     ["date", "interval"],
     ["timestamp", "interval"],
   ],
-  build([value, interval]) {
-    const { type } = value;
-    const step = type.id === "timestamp" ? tickOf(type) : NANOSECONDS.day;
-    const tooFine = (): string => `add_interval: the interval has a part finer than ${typeName(type)} holds`;
-    const op = {
-      name: "op_add_interval",
-      shader: "time/clock",
-      templates: [ctypeOf(type), ticksIn("day", type), `${step}l`],
-      faults: [tooFine, outOfRange("add_interval", type)],
-      guarded: true,
-    };
-    return apply(op, [zoneNamed(zoneOf(type) ?? "UTC").table, value, interval], type);
-  },
+  build: ([value, interval]) => movedByInterval(value, interval),
 });
 
 export const differences: Declaration[] = [

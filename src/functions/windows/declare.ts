@@ -1,13 +1,14 @@
 // Declaring functions in which each row's result depends on other rows of its group.
 
 import { isScalar, oneChunk, type ScalarData } from "../../arrow/data.js";
-import { type DataType, isDecimal, types } from "../../arrow/type.js";
+import { type DataType, isDecimal, isInteger, types } from "../../arrow/type.js";
 import { narrowed } from "../../primitives/columns/narrow.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { Partition } from "../../primitives/hash/partition.js";
 import { column, type RowExpr, retype, scalar } from "../../primitives/rows/row-expr.js";
 import { type Declaration, type VectorFunction, vectorFunction } from "../declaration.js";
 import { literalScalar, matched } from "../dispatch.js";
+import { rescaled } from "../numbers/cast/decimals.js";
 import { numbers } from "../numbers/index.js";
 import { type GivenOptions, type OptionField, option, readOptions } from "../options.js";
 import { rowsArgument } from "../sorts/keys.js";
@@ -52,5 +53,11 @@ export function valueOption(doc: string): OptionField {
 export function valueAs(given: unknown, type: DataType): RowExpr {
   const isData = typeof given === "object" && given !== null && isScalar(given as ScalarData) && "type" in given;
   const data = isData ? (given as ScalarData) : literalScalar(given, [type]);
-  return scalar(evaluate(rowCall("cast", [column(data.scalar)], { targetType: type }), 1));
+  const value = column(data.scalar);
+  // Arrow's cast refuses a decimal that could not hold every integer of that width.
+  const cast =
+    isInteger(data.type) && isDecimal(type)
+      ? rescaled(value, type, { caller: "cast" })
+      : rowCall("cast", [value], { targetType: type });
+  return scalar(evaluate(cast, 1));
 }

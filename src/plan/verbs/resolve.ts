@@ -3,8 +3,9 @@
 import type { DataType, Field } from "../../arrow/type.js";
 import { BroadheadError, suggest } from "../../errors.js";
 import { literalScalar } from "../../functions/dispatch.js";
-import { type Literal, type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
+import { isAggregate, type Literal, type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
 import { typeOf } from "../traits.js";
+import { asFiltered, refuseBareFilters, withoutFilters } from "./filter-within.js";
 
 export type Named = readonly [name: string, term: Term];
 
@@ -46,17 +47,25 @@ export function typed(literal: Literal, others: readonly DataType[]): Literal {
  * so no later rewrite can change it by moving the value beside another column.
  */
 export function resolver(columns: readonly PlanColumn[]): (term: Term) => Term {
+  let hasFilters = false;
   const resolve = rewriter((term): Term | undefined => {
     if (term.kind === "name") return columnNamed(columns, term.name);
     if (term.kind === "literal") return typed(term, []);
     if (term.kind === "macro") return resolve(term.expand(term.args, (part) => typeOf(resolve(part))));
     if (term.kind !== "call") return undefined;
+    if (term.name === "filter" && asFiltered(term) !== term) {
+      hasFilters = true;
+      return resolve(asFiltered(term));
+    }
     const others = term.args.filter((arg) => arg.kind !== "literal").map((arg) => typeOf(resolve(arg)));
     const args = term.args.map((arg) => (arg.kind === "literal" ? typed(arg, others) : resolve(arg)));
-    return withArguments(term, args);
+    const call = withArguments(term, args);
+    const plain = hasFilters && isAggregate(call) ? withoutFilters(call) : call;
+    return plain === call ? call : resolve(plain);
   });
   return (term) => {
     const resolved = resolve(term);
+    if (hasFilters) refuseBareFilters(resolved);
     typeOf(resolved);
     return resolved;
   };

@@ -1,4 +1,6 @@
+import itertools
 import math
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -49,6 +51,51 @@ example("cumulative_sum_checked", [pa.array([-100] + [0] * 7 + [100, 100] + [0] 
 example("cumulative_prod", [pa.array([0.0] + [1e200] * 40)])
 example("cumulative_prod", [pa.array([5e-324, 2.0**600, 2.0**600, 2.0**1000])])
 
+
+def is_decimal(call):
+    return pa.types.is_decimal(plain_type(call.type))
+
+
+def digits_of(values):
+    """Decimals as whole numbers of their last digit, whose arithmetic is exact."""
+    return values.view(pa.binary(values.type.byte_width)).to_pylist()
+
+
+def exactly(what, parts, type):
+    """The sum, least or greatest of each list of `digits_of` decimals. In place of a list, None gives a null."""
+    fold = {"sum": sum, "min": min, "max": max}[what]
+    if what == "sum":
+        type = pa.decimal256(76, type.scale) if type.byte_width == 32 else pa.decimal128(38, type.scale)
+    results = [part if part is None else fold(int.from_bytes(x, "little", signed=True) for x in part) for part in parts]
+    if any(abs(result or 0) >= 10**type.precision for result in results):
+        raise pa.ArrowInvalid("overflow")
+    stored = [
+        result if result is None else result.to_bytes(type.byte_width, "little", signed=True) for result in results
+    ]
+    return pa.array(stored, pa.binary(type.byte_width)).view(type)
+
+
+def accumulated(call):
+    values, what = call.plain(0), call.name.split("_")[1]
+    if what == "mean":
+        floats = pa.array([value if value is None else float(value) for value in values.to_pylist()], pa.float64())
+        return pc.cumulative_mean(floats, skip_nulls=call.options.get("skip_nulls", False))
+    start = digits_of(pa.array([Decimal(call.options["start"])], values.type)) if "start" in call.options else []
+    digits = digits_of(values)
+    valid = [value is not None for value in digits]
+    shown = valid if call.options.get("skip_nulls") else itertools.accumulate(valid, min)
+    parts = [[*start, *filter(None, digits[: row + 1])] if is_shown else None for row, is_shown in enumerate(shown)]
+    return exactly(what, parts, values.type)
+
+
+rule(
+    "cumulative_sum* cumulative_min cumulative_max cumulative_mean",
+    when=is_decimal,
+    max_length=300,
+    oracle=accumulated,
+    reason="pyarrow's running functions take no decimals.",
+)
+
 rule("pairwise_diff*", options=[{"period": period} for period in (1, -2, 0, 40, 10**12)])
 rule(
     "pairwise_diff*",
@@ -89,11 +136,15 @@ def rolled(call):
     if pa.types.is_temporal(values.type):
         values = values.view(pa.int32() if values.type.bit_width == 32 else pa.int64())
     windows = [values[max(0, row + 1 - window) : row + 1] for row in range(len(values))]
+    if what == "mean":
+        floats = [list(map(float, part.drop_null().to_pylist())) for part in windows]
+        means = [math.fsum(each) / len(each) if len(each) >= max(least, 1) else None for each in floats]
+        return pa.array(means, pa.float64())
+    if is_decimal(call):
+        parts = [list(filter(None, digits_of(part))) for part in windows]
+        return exactly(what, [part if len(part) >= max(least, what != "sum") else None for part in parts], values.type)
     aggregate = getattr(pc, what)
     type = aggregate(values).type
-    if what == "mean":
-        floats = [part.drop_null().cast(pa.float64(), safe=False).to_pylist() for part in windows]
-        return pa.array([math.fsum(each) / len(each) if len(each) >= max(least, 1) else None for each in floats], type)
     result = pa.array([aggregate(part, min_count=least).as_py() for part in windows], type)
     return result.view(call.plain(0).type) if what != "sum" else result
 
