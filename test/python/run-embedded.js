@@ -1,6 +1,8 @@
 // Runs pytest inside the embedded interpreter. Its arguments are pytest's; by default, all of the shim's tests.
 
 import { fileURLToPath } from "node:url";
+// The entry point gives the readers of files their link to Python.
+import "broadhead";
 import { python } from "#src/python/index.js";
 
 process.env.BROADHEAD_BRIDGE = "embedded";
