@@ -24,5 +24,4 @@ if (only !== "typescript") {
 if (only !== "addon") {
   node(resolve("typescript/bin/tsc"), "--noCheck");
   node(join(root, "scripts/generate-methods.js"));
-  node(join(root, "scripts/generate-stubs.js"));
 }

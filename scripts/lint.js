@@ -30,5 +30,5 @@ await runSteps({
   tsc: () => run("tsc", ["--noEmit", "--tsBuildInfoFile", "build/typecheck.json"]),
   mypy: () => run("mypy", ["--strict", "python-shim/broadhead"]),
   layers,
-  "functions page": () => run(process.execPath, ["scripts/generate-coverage.js", "--check"]),
+  generated: () => run(process.execPath, ["scripts/generate-docs.js", "--check"]),
 });

@@ -5,9 +5,12 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from . import _references
+
 if TYPE_CHECKING:
     from . import compute
-    from ._api import array, call, connect, link, stats, table
+    from ._api import call, connect, link, stats
+    from ._create import array, table
     from ._errors import EngineLost, TypeScriptError
     from ._expressions import Expr, col, count_all, lit
     from ._handles import Column, GroupBy, Table
@@ -48,10 +51,13 @@ __all__ = [
 ]
 
 
+# The modules load on first use, so a %%python cell that touches no Arrow data neither waits for pyarrow nor needs it.
+_references.handle_for = lambda link, wire: importlib.import_module("._api", __name__).handle_for(link, wire)
+
+
 def __getattr__(name: str) -> Any:
-    # A %%python cell that touches no Arrow data neither waits for pyarrow nor needs it.
     if name == "compute":
-        return importlib.import_module(".compute", __name__)
+        return importlib.import_module(f".{name}", __name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module("._api", __name__), name)

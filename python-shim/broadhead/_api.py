@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
-import pyarrow as pa
-
-from . import _engine, _link
+from . import _link
 from ._calls import call_on_handles
+from ._create import array as array
+from ._create import table as table
 from ._errors import EngineLost as EngineLost
 from ._errors import TypeScriptError as TypeScriptError
 from ._expressions import Expr as Expr
@@ -18,9 +18,9 @@ from ._expressions import lit as lit
 from ._handles import Column as Column
 from ._handles import GroupBy as GroupBy
 from ._handles import Table as Table
-from ._handles import adopt
 from ._namespace import Namespace
 from ._namespace import ts as ts
+from ._objects import Function, Handle, Wire
 from ._options import keywords_of
 from ._registry import snake_case
 from ._streams import Stream as Stream
@@ -28,44 +28,18 @@ from ._streams import concat as concat
 from ._streams import read as read
 from ._streams import scan as scan
 from ._streams import stream as stream
-from ._types import as_pyarrow_type
-from ._values import is_array_like
 from ._vocabulary import and_ as and_
 from ._vocabulary import concat_str as concat_str
 from ._vocabulary import not_ as not_
 from ._vocabulary import or_ as or_
 from ._vocabulary import when as when
 
-
-def array(values: Any, type: Any = None) -> Column:
-    """A column from any producer of Arrow data, a numpy array or a list. Arrow data is used where it lies."""
-    wanted = as_pyarrow_type(type)
-    if wanted is None:
-        return cast(Column, adopt("array", values))
-    if not is_array_like(values):
-        return cast(Column, adopt("array", pa.array(values, wanted), converted=True))
-    column = array(values)
-    if column.type == wanted:
-        return column
-    return cast(Column, column.cast(wanted))
+_CLASSES: dict[str, type[Handle]] = {"column": Column, "table": Table, "Stream": Stream, "function": Function}
 
 
-def table(source: Any) -> Table:
-    """A table from any producer of record batches, a dict of columns or a list of rows."""
-    if isinstance(source, Mapping):
-        # Pairs in a JavaScript object would put the names that look like numbers first.
-        columns = [values if is_array_like(values) else array(values) for values in source.values()]
-        made: Table = adopt("table", dict(zip(map(str, source), columns, strict=True)))
-        if made.column_names == list(map(str, source)):
-            return made
-        return cast(Table, made.select(*map(str, source)))
-    if rows := isinstance(source, list):
-        source = pa.RecordBatch.from_struct_array(pa.array(source)) if source else pa.table({})
-    if not is_array_like(source):
-        raise pa.ArrowTypeError(
-            f"A table is made from Arrow data, a dict of columns or a list of rows, not {type(source).__name__}."
-        )
-    return cast(Table, adopt("table", source.to_arrow() if isinstance(source, Column) else source, converted=rows))
+def handle_for(link: _link.Link, wire: Wire) -> Any:
+    handle = _CLASSES.get(wire["kind"], Handle)(link, wire)
+    return Expr({"args": [handle]}) if wire["kind"] == "expr" else handle
 
 
 def call(name: str, args: Sequence[Any], options: Any = None) -> Any:
@@ -88,4 +62,4 @@ def link() -> str:
 
 def connect(pid: int | None = None) -> Namespace:
     """Uses a running Broadhead kernel as the engine, and returns its variables. `pid` chooses among several kernels."""
-    return Namespace(_link.use(_engine.attach(pid)))
+    return Namespace(_link.use(_link.attach(pid)))

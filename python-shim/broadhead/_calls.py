@@ -6,13 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from . import _handles, _pandas
+from . import _pandas
 from ._arrow import Landing
 from ._expressions import Expr, call_expression
+from ._objects import Handle, link_of
 from ._registry import declarations
 from ._scalars import comparable
 from ._types import with_arrow_types
-from ._values import Encoder, Typed, as_operand, is_array_like
+from ._values import Encoder, Typed, as_operand, decode, is_array_like
 
 # pyarrow answers a chunked argument with a chunked array, but for these and the aggregates.
 _NEVER_CHUNKED = {
@@ -50,7 +51,7 @@ def _as_pyarrow_would(value: Any) -> Any:
 
 
 def _request(name: str, args: list[Any], options: dict[str, Any], form: str | None) -> Any:
-    link = _handles.link_of(args)
+    link = link_of(args)
     encoder = Encoder(link, exact=True)
     wires = [encoder.arrow.array(arg) if isinstance(arg, pa.Array) else encoder.encode(arg) for arg in args]
     message = {"op": "call", "name": name, "args": wires, "form": form}
@@ -59,7 +60,7 @@ def _request(name: str, args: list[Any], options: dict[str, Any], form: str | No
     # Once its result has been moved out, a landing is as good as new.
     landing = link.spare.pop("landing", None) or Landing(link)
     reply = landing.request(message, encoder.finish())
-    result = _handles.handle_for(link, reply) if "kind" in reply else landing.to_pyarrow()
+    result = decode(link, reply) if "kind" in reply else landing.to_pyarrow()
     link.spare["landing"] = landing
     return result
 
@@ -78,7 +79,7 @@ def call_as_pyarrow(name: str, args: list[Any], options: dict[str, Any]) -> Any:
             continue
         if isinstance(arg, Expr):
             return call_expression(name, args, options)
-        if isinstance(arg, _handles.Data):
+        if isinstance(arg, Handle):
             form = None
         elif form and hasattr(arg, "__arrow_c_stream__") and not _pandas.is_series(arg):
             form = "stream"

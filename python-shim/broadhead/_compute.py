@@ -163,7 +163,7 @@ class SetLookupOptions(pc.SetLookupOptions):  # type: ignore[misc]
         self.keywords = {"value_set": value_set, "skip_nulls": skip_nulls}
 
 
-# scripts/generate-stubs.js reads this file for its public functions.
+# scripts/python-stubs/compute.js reads this file for its public functions.
 WRITTEN: list[Callable[..., Any]] = [
     *(call_function, list_functions, field, scalar),
     *(cast, index, take, fill_null, top_k_unstable, bottom_k_unstable, random),

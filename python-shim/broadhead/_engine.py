@@ -1,9 +1,7 @@
-"""Finds an engine for a plain Python process: one of its own, or a running kernel's."""
+"""Finds an engine for a plain Python process, and opens a socket to it: one of its own, or a running kernel's."""
 
 from __future__ import annotations
 
-import atexit
-import contextlib
 import os
 import re
 import shutil
@@ -17,10 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import EngineLost
-from ._link import Link
 
 _SERVER = "dist/src/python/serve.js"
-_EXIT_SECONDS = 2
 
 
 def _packages() -> Iterator[Path]:
@@ -47,7 +43,7 @@ def _command() -> list[str]:
     return [node, str(package / _SERVER)]
 
 
-def start(earlier: dict[str, Any] | None) -> Link:
+def spawn(earlier: dict[str, Any] | None) -> tuple[socket.socket, subprocess.Popen[bytes]]:
     """`earlier` is the greeting of an engine that this process, or its parent, has used."""
     command = [earlier["node"], os.path.join(earlier["package"], _SERVER)] if earlier else _command()
     ours, theirs = socket.socketpair()
@@ -59,31 +55,7 @@ def start(earlier: dict[str, Any] | None) -> Link:
             pass_fds=[theirs.fileno()],
             start_new_session=True,
         )
-    try:
-        link = Link(ours, process)
-    except BaseException as error:
-        ours.close()
-        process.kill()
-        process.wait()
-        if isinstance(error, ConnectionError):
-            raise EngineLost(f"The Broadhead engine did not start: `{' '.join(command)}` failed.") from None
-        raise
-    atexit.register(stop, link)
-    return link
-
-
-def stop(link: Link) -> None:
-    """An engine exits when its socket closes. What it has handed over stays mapped."""
-    if link.process and link.channel.socket.fileno() >= 0:
-        with contextlib.suppress(OSError):
-            link.channel.socket.shutdown(socket.SHUT_RDWR)
-    link.close("The Broadhead engine has stopped.")
-    if link.process:
-        try:
-            link.process.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            link.process.kill()
-            link.process.wait()
+    return ours, process
 
 
 def _addresses() -> dict[int, str]:
@@ -110,7 +82,7 @@ def _owner(connection: socket.socket) -> int:
     return os.stat(connection.getpeername()).st_uid
 
 
-def attach(process: int | None) -> Link:
+def connect(process: int | None) -> socket.socket:
     kernels = _addresses()
     running = ", ".join(map(str, sorted(kernels)))
     if not kernels:
@@ -126,13 +98,7 @@ def attach(process: int | None) -> Link:
         connection.connect(kernels[process or next(iter(kernels))])
         if _owner(connection) != os.getuid():
             raise EngineLost("That kernel's socket belongs to another user.")
-        link = Link(connection)
-        link.channel.farewell = (
-            "The Broadhead kernel that bh.connect() attached to has stopped or restarted. It held every column and "
-            "table made since, even those of this process's own data. Call bh.connect() again, and make them anew. To "
-            "keep a table beyond a restart, take its to_arrow()."
-        )
-        return link
+        return connection
     except BaseException:
         connection.close()
         raise

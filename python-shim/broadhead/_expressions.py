@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from . import _link
+from ._members import ExprMembers
 from ._operators import Operators
 from ._options import with_options
 from ._registry import camel_case, member_name, methods, python_name
@@ -23,7 +24,7 @@ _MAX_DEPTH = 500
 _LONGEST_TEXT = 2000
 
 
-class Expr(Operators):
+class Expr(Operators, ExprMembers):
     """A computation over the columns of a table. Every compute function is a method of it."""
 
     __slots__ = ("_steps",)

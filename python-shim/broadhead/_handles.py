@@ -1,4 +1,4 @@
-"""Handles on what the engine holds."""
+"""Handles on the engine's columns and tables."""
 
 from __future__ import annotations
 
@@ -6,107 +6,27 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import pyarrow as pa
 
-from . import _calls, _devices, _files, _link, _pandas_metadata, _values
+from . import _calls, _devices, _files, _pandas_metadata, _values
 from ._arrow import Landing
-from ._errors import EngineLost
 from ._expressions import Expr, call_expression, col, method_arguments, verb_arguments
-from ._link import Link, Reference
+from ._frames import Frame
+from ._indexing import chooses_rows, rows_of
+from ._link import Link
+from ._members import ColumnMembers, TableMembers
 from ._numpy import call_with_arrays
+from ._objects import Handle, Wire, link_of
 from ._operators import Operators
 from ._options import keywords_of, with_options
-from ._registry import camel_case, member_name, methods, snake_case
+from ._registry import member_name, methods
 from ._requested import as_requested
 from ._scalars import comparable
 
-Wire = dict[str, Any]
-
-
-class Handle:
-    """A TypeScript object. Its properties and methods are attributes, and a function can be called."""
-
-    # The engine's own objects borrow their arguments; the user's may keep them.
-    _op = "use"
-
-    def __init__(self, link: Link, wire: Wire) -> None:
-        self._reference = Reference(link, wire["ref"])
-        self._kind: str = wire["kind"]
-        self._source: object = None
-
-    @property
-    def _link(self) -> Link:
-        link = self._reference.link
-        if link.channel.lost:
-            raise EngineLost(self._why_lost())
-        return link
-
-    def _why_lost(self) -> str:
-        return f"This {type(self).__name__} can no longer be used. {self._reference.link.channel.lost}"
-
-    def _encode_for_engine(self, encoder: _values.Encoder) -> Any:
-        if self._link is not encoder.link:
-            raise pa.ArrowInvalid("This object belongs to another engine. Only columns and tables can change engines.")
-        encoder.keep.append(self)
-        return {"ref": self._reference.id}
-
-    def _ask(self, name: str | None, args: list[Any] | None = None, exact: bool = False) -> Any:
-        """Reads a member, or calls it if there are arguments. If `exact`, dates and decimals keep their types."""
-        link = self._link
-        encoder = _values.Encoder(link, exact, labels=self._op == "use")
-        message = {"op": self._op, "target": {"ref": self._reference.id}, "name": name}
-        if args is not None:
-            message["args"] = encoder.encode(args)
-        result = _values.decode(link, link.request(message, encoder.finish()))
-        if isinstance(result, Handle) and not isinstance(result, Data):
-            result._source = self  # a table's groups, for one, refer to the table
-        return result
-
-    def _members(self) -> dict[str, bool]:
-        """Whether each member is a method."""
-        if members := _CLASS_MEMBERS.get(self._kind):
-            return members
-        members = dict(self._link.request({"op": "members", "ref": self._reference.id}))
-        return members if self._kind in ("object", "function") else _CLASS_MEMBERS.setdefault(self._kind, members)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        members = self._members()
-        member = name if name in members else camel_case(name)
-        if not members.get(member):
-            return self._ask(member)
-        return lambda *args, **keywords: self._ask(member, verb_arguments(name, args, keywords))
-
-    def __dir__(self) -> list[str]:
-        return sorted({*object.__dir__(self), *map(snake_case, self._members())})
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        try:
-            return dict(self._link.request({"op": "display", "target": {"ref": self._reference.id}}))
-        except EngineLost:
-            # A notebook tries every way of showing an object, and would print a traceback for each that raised.
-            return {"text/plain": f"<{self._why_lost()}>"}
-
-    def __repr__(self) -> str:
-        try:
-            return str(self._repr_mimebundle_()["text/plain"])
-        except pa.ArrowException as error:
-            return f"<{type(self).__name__}: {error}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        raise TypeError("Of the engine's objects, only columns, tables, streams and expressions can be pickled.")
-
-
-_CLASS_MEMBERS: dict[str, dict[str, bool]] = {}
-
-
-class Function(Handle):
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        """Keywords arrive as one last object. A promise is awaited."""
-        return self._ask(None, [*args, keywords] if keywords else list(args))
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Data(Handle):
@@ -198,7 +118,7 @@ def unpickle(version: int, kind: str, stream: pa.Buffer) -> Data:
     return table if kind == "table" else table.column(0)
 
 
-class Column(Operators, Data):
+class Column(Operators, Data, ColumnMembers):
     """An immutable column of Arrow data. Every compute function is a method of it."""
 
     def __init__(self, link: Link, wire: Wire) -> None:
@@ -213,8 +133,14 @@ class Column(Operators, Data):
             self._length = int(self._ask("length"))
         return self._length
 
+    @property
+    def shape(self) -> tuple[int]:
+        """The number of rows, as a tuple of one."""
+        return (self.length,)
+
     @functools.cached_property
     def type(self) -> pa.DataType:
+        """Its type, as pyarrow's."""
         return pa.field(self).type
 
     def _is_one_array(self) -> bool:
@@ -257,10 +183,10 @@ class Column(Operators, Data):
         yield from map(comparable, self.to_arrow())
 
     def __getitem__(self, index: Any) -> Any:
-        rows = range(self.length)[index]
-        if isinstance(rows, int):
-            return comparable(self.slice(rows, 1).to_arrow()[0])
-        return self.slice(rows.start, len(rows)) if rows.step == 1 else self.take(pa.array(rows, pa.int64()))
+        """One value by its position, or the rows in a slice, under a mask, or at a list of positions."""
+        if chooses_rows(index):
+            return rows_of(self, index)
+        return comparable(self.slice(range(self.length)[index], 1).to_arrow()[0])
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
         """For `pyarrow.array`, which wants one array even of several chunks."""
@@ -288,13 +214,25 @@ class Column(Operators, Data):
         """A numpy array, which is read-only if it needed no copy. Among numbers, a null becomes NaN."""
         return self.__array__()
 
+    def to_polars(self) -> pl.Series:
+        """A Series of Polars, under the column's name."""
+        import polars as pl
 
-class Table(Data):
+        return pl.Series(self.name, self)
+
+
+class Table(Data, Frame, TableMembers):
     """Immutable named columns of one length. It has the verbs of TypeScript's Table, in snake_case."""
 
     @property
     def schema(self) -> pa.Schema:
+        """Each column's name and type, as pyarrow's Schema."""
         return pa.schema(self)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
+        return len(self), len(self.column_names)
 
     @functools.cached_property
     def _true_metadata(self) -> dict[bytes, bytes] | None:
@@ -315,12 +253,42 @@ class Table(Data):
         metadata = _pandas_metadata.corrected(table.schema)
         return table if metadata is None else table.replace_schema_metadata(metadata)
 
+    def to_polars(self) -> pl.DataFrame:
+        """A DataFrame of Polars."""
+        import polars as pl
+
+        return pl.DataFrame(self)
+
+    def to_numpy(self) -> Any:
+        """A copy as a numpy array with a row for each row, in a type that holds all columns, or else of objects."""
+        import numpy as np
+
+        arrays = [column.to_numpy() for column in self]
+        kinds = {"f" if array.dtype.kind in "biu" else array.dtype.kind for array in arrays}
+        if len(kinds) > 1:
+            # numpy would turn some times into integers.
+            arrays = [np.fromiter(column.to_pylist(), object, len(column)) for column in self]
+        return np.stack(arrays, axis=1) if arrays else np.empty(self.shape)
+
     def column(self, which: str | int) -> Column:
         """A column by name or position."""
         column: Column = self._ask("column", [which])
         return column
 
-    __getitem__ = column
+    @overload
+    def __getitem__(self, which: str | int) -> Column: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __getitem__(self, which: object) -> Table: ...
+
+    def __getitem__(self, which: Any) -> Any:
+        """A column by name or position, a table of a list of names, or the rows in a slice or under a mask."""
+        if isinstance(which, list) and which and all(isinstance(name, str) for name in which):
+            return self.select(*which)
+        if isinstance(which, list) and any(type(item) is int for item in which):
+            # pandas would take them for columns, and Polars for rows.
+            raise pa.ArrowTypeError("Use take() for the rows at some positions, or a list of names for columns.")
+        return rows_of(self, which) if chooses_rows(which) else self.column(which)
 
     def __iter__(self) -> Iterator[Column]:
         # pandas takes any object that it does not know for a list of rows, and offers no way to tell it otherwise.
@@ -379,23 +347,6 @@ def write_file(handle: Handle, path: str | os.PathLike[str], options: dict[str, 
     handle._ask("write", verb_arguments("write", (_files.absolute(path),), {**options, "opener": _files.open_writer}))
 
 
-def handle_for(link: Link, wire: Wire) -> Any:
-    if wire["kind"] == "Stream":
-        from ._streams import Stream
-
-        return Stream(link, wire)
-    handle = {"column": Column, "table": Table, "function": Function}.get(wire["kind"], Handle)(link, wire)
-    return Expr({"args": [handle]}) if wire["kind"] == "expr" else handle
-
-
-def link_of(values: Sequence[object]) -> Link:
-    """Handles are computed on where they are."""
-    for value in values:
-        if isinstance(value, Handle):
-            return value._link
-    return _link.current()
-
-
 def adopt(maker: str, source: Any, converted: bool = False) -> Any:
     """The engine's `array` or `table` of some data. If it was `converted` from the user's, that counts as a copy."""
     link = link_of([source])
@@ -405,4 +356,4 @@ def adopt(maker: str, source: Any, converted: bool = False) -> Any:
     else:
         wire = encoder.arrow.data(source, "column" if maker == "array" else "table")
         wire = {**wire, "converted": True} if converted else wire
-    return handle_for(link, link.request({"op": "verb", "name": maker, "args": [wire]}, encoder.finish()))
+    return _values.decode(link, link.request({"op": "verb", "name": maker, "args": [wire]}, encoder.finish()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import itertools
 import os
@@ -13,13 +14,15 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from . import _engine
 from ._channel import ORDERS, Channel, Message
 from ._errors import EngineLost, exception_for, warn
 
 PROTOCOL = 1
 _TICK_SECONDS = 0.05
+_EXIT_SECONDS = 2
 
 
 class Reply(NamedTuple):
@@ -165,9 +168,8 @@ class Link:
 
     def apply(self, request: Message) -> Reply:
         """Calls a Python function that was handed to TypeScript."""
-        from . import _values
-
-        return _values.encode_reply(self, self.held[request["function"]](*_values.decode(self, request["args"])))
+        reply: Reply = self.held[request["function"]].apply(self, request["args"])
+        return reply
 
     def _tick(self) -> None:
         """Passes on what would otherwise wait for the next call: dropped references, and a cell's last words."""
@@ -199,18 +201,62 @@ def use(link: Link) -> Link:
     return link
 
 
+def _start(earlier: dict[str, Any] | None) -> Link:
+    connection, process = _engine.spawn(earlier)
+    try:
+        link = Link(connection, process)
+    except BaseException as error:
+        connection.close()
+        process.kill()
+        process.wait()
+        if isinstance(error, ConnectionError):
+            command = " ".join(cast(list[str], process.args)[:-1])
+            raise EngineLost(f"The Broadhead engine did not start: `{command}` failed.") from None
+        raise
+    atexit.register(_stop, link)
+    return link
+
+
+def _stop(link: Link) -> None:
+    """An engine exits when its socket closes. What it has handed over stays mapped."""
+    if link.process and link.channel.socket.fileno() >= 0:
+        with contextlib.suppress(OSError):
+            link.channel.socket.shutdown(socket.SHUT_RDWR)
+    link.close("The Broadhead engine has stopped.")
+    if link.process:
+        try:
+            link.process.wait(_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            link.process.kill()
+            link.process.wait()
+
+
+def attach(process: int | None) -> Link:
+    """A link to a running kernel."""
+    connection = _engine.connect(process)
+    try:
+        link = Link(connection)
+    except BaseException:
+        connection.close()
+        raise
+    link.channel.farewell = (
+        "The Broadhead kernel that bh.connect() attached to has stopped or restarted. It held every column and "
+        "table made since, even those of this process's own data. Call bh.connect() again, and make them anew. To "
+        "keep a table beyond a restart, take its to_arrow()."
+    )
+    return link
+
+
 def current() -> Link:
     """The link in use. Starts an engine if there is none, or if the last one has stopped."""
     if _links and _links[-1].is_alive():
         return _links[-1]
-    from ._engine import start, stop
-
     with _starting:
         hello = None
         while _links and not _links[-1].is_alive():
             hello = _links[-1].hello
-            stop(_links.pop())
-        return _links[-1] if _links else use(start(hello))
+            _stop(_links.pop())
+        return _links[-1] if _links else use(_start(hello))
 
 
 def _leave_to_parent() -> None:

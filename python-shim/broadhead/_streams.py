@@ -13,15 +13,16 @@ import pyarrow as pa
 from . import _files, _values
 from ._errors import EngineLost
 from ._expressions import Expr, verb_arguments
-from ._handles import Column, GroupBy, Handle, Table, link_of, write_file
+from ._frames import Frame
+from ._handles import Column, GroupBy, Table, write_file
+from ._members import StreamMembers
+from ._objects import Handle, link_of
 from ._registry import camel_case
 from ._types import as_type
 
 
-class Stream(Handle):
+class Stream(Frame, StreamMembers):
     """A table that arrives in batches. It has the verbs of TypeScript's Stream, in snake_case."""
-
-    _op = "verb"
 
     def _reader(self) -> Handle:
         reader: Handle = self._ask("reader", [])
@@ -30,9 +31,11 @@ class Stream(Handle):
 
     @property
     def schema(self) -> pa.Schema:
+        """Each column's name and type, as pyarrow's Schema. Nothing is read."""
         return self._reader().empty().schema
 
     def group_by(self, *keys: str | Expr, **named: Expr) -> GroupBy:
+        """The rows in groups, by names and expressions."""
         return GroupBy(self._ask("groupBy", verb_arguments("group_by", keys, named)), grouped=True)
 
     def write(self, path: str | os.PathLike[str], **options: Any) -> None:

@@ -6,11 +6,11 @@ import base64
 import datetime
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import _pandas
+from . import _pandas, _references
 from ._link import Link, Reply
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ class Encoder:
         if is_array_like(value) or hasattr(type(value), "__arrow_c_schema__"):
             return self.arrow.data(value)
         if callable(value):
-            return {"function": self.link.hold(value)}
+            return {"function": self.link.hold(_Callback(value))}
         if _is_from("pyarrow.compute", "Expression", value):
             raise TypeError(f"{value} is an expression of pyarrow's, for its own tables. Write it with bh.col here.")
         raise TypeError(
@@ -150,6 +150,15 @@ class _Date:
         return {"date": self.milliseconds}
 
 
+class _Callback(NamedTuple):
+    """A function that has been handed to TypeScript."""
+
+    function: Callable[..., Any]
+
+    def apply(self, link: Link, args: list[Any]) -> Reply:
+        return encode_reply(link, self.function(*decode(link, args)))
+
+
 def encode_reply(link: Link, value: Any) -> Reply:
     encoder = Encoder(link, labels=True)
     try:
@@ -164,16 +173,14 @@ def decode(link: Link, wire: Any) -> Any:
     if not isinstance(wire, dict):
         return wire
     if "ref" in wire:
-        from ._handles import handle_for
-
-        return handle_for(link, wire)
+        return _references.handle_for(link, wire)
     ((form, content),) = wire.items()
     if form == "dict":
         return {_key(decode(link, key)): decode(link, item) for key, item in content}
     if form == "date":
         return _EPOCH + content * _MILLISECOND
     if form == "function":
-        return link.held[content]
+        return link.held[content].function
     return base64.b64decode(content) if form == "bytes" else int(content) if form == "int" else float(content)
 
 

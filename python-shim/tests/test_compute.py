@@ -3,7 +3,6 @@
 import ast
 import datetime
 import inspect
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -124,7 +123,6 @@ def test_every_function_has_pyarrows_parameters_and_a_docstring():
 
 
 def test_the_stubs_cover_every_function():
-    subprocess.run(["node", ROOT / "scripts/generate-stubs.js"], check=True)
     stubs = ast.parse((ROOT / "python-shim/broadhead/compute.pyi").read_text())
     defined = {node.name: node for node in stubs.body if isinstance(node, ast.FunctionDef)}
     imported = {node.names[0].name for node in stubs.body if isinstance(node, ast.ImportFrom) and node.level}

@@ -112,6 +112,7 @@ export class Column {
     return this.#origin.zeroCopy ?? true;
   }
 
+  /** The number of rows that are null. */
   get nullCount(): number {
     return scoped(() => {
       const counted = callFunction("count", [columnData(this)], { mode: "only_null" }) as ScalarData;

@@ -70,6 +70,7 @@ export class Table extends Frame<Table> {
     return "Table";
   }
 
+  /** The number of rows. Asking for it computes the table. */
   get numRows(): number {
     return tableData(this).length;
   }

@@ -1,6 +1,5 @@
-// Writes docs/functions.md from the registry. With --check it fails instead if that page is out of date.
+// docs/functions.md, from the registry.
 
-import { readFileSync, writeFileSync } from "node:fs";
 import { families } from "#src/functions/index.js";
 import { snakeCase } from "#src/functions/options.js";
 
@@ -28,7 +27,7 @@ const sections = Object.entries(families).map(([family, declarations]) =>
   ].join("\n"),
 );
 
-const page = `# Functions
+export const functionsPage = `# Functions
 
 <!-- Generated from the registry by \`npm run docs\`. -->
 
@@ -41,10 +40,3 @@ its own serves every argument. Dictionary and run-end encoded columns are taken 
 
 ${sections.join("\n\n")}
 `;
-
-const file = new URL("../docs/functions.md", import.meta.url);
-if (!process.argv.includes("--check")) writeFileSync(file, page);
-else if (readFileSync(file, "utf8") !== page) {
-  console.error("docs/functions.md is out of date. Run `npm run docs`.");
-  process.exitCode = 1;
-}

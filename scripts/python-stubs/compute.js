@@ -1,19 +1,13 @@
-// Writes the type stubs of broadhead.compute from the registry.
+// The type stubs of broadhead.compute, from the registry.
 
-import { readFileSync, writeFileSync } from "node:fs";
 import { pythonFunctions } from "#src/python/registry.js";
-
-const shim = new URL("../python-shim/broadhead/", import.meta.url);
-const TYPES = { bool: "bool", integer: "int", number: "float", string: "str | bytes", type: "DataType | str" };
+import { optionType, shimSource } from "./python.js";
 
 // The functions whose parameters are not their options' are written out in Python, above the list of them.
-const [source] = readFileSync(new URL("_compute.py", shim), "utf8").split("\nWRITTEN");
+const [source] = shimSource("_compute.py").split("\nWRITTEN");
 const written = Array.from(source.matchAll(/^def ([a-z]\w*)/gm), ([, name]) => name);
 
-function parameter({ name, kind, choices, required, default: byDefault }) {
-  const type = choices ? `Literal[${choices.map((choice) => JSON.stringify(choice)).join(", ")}]` : TYPES[kind];
-  return `${name}: ${type ? `${type}${!required && byDefault === null ? " | None" : ""}` : "Any"} = ...`;
-}
+const parameter = (option) => `${option.name}: ${optionType(option)} = ...`;
 
 function stub({ name, doc, args, options, optionsClass }) {
   const variadic = args.at(-1)?.startsWith("*");
@@ -30,9 +24,8 @@ function stub({ name, doc, args, options, optionsClass }) {
 
 const functions = pythonFunctions().filter(({ name, kind }) => kind !== "grouped" && !written.includes(name));
 const classes = new Set(pythonFunctions().flatMap(({ optionsClass }) => optionsClass ?? []));
-writeFileSync(
-  new URL("compute.pyi", shim),
-  `# Generated from the function registry by scripts/generate-stubs.js.
+
+export const computeStubs = `# Generated from the function registry by \`npm run docs\`.
 
 from typing import Any, Literal
 
@@ -42,5 +35,4 @@ ${written.map((name) => `from ._compute import ${name} as ${name}`).join("\n")}
 
 ${[...classes].map((name) => `${name}: Any`).join("\n")}
 
-${functions.map(stub).join("\n")}`,
-);
+${functions.map(stub).join("\n")}`;
