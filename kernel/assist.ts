@@ -143,6 +143,15 @@ async function completeTypeScript(code: string, offset: number): Promise<[prefix
   return [prefix, typed.length === 0 ? live : typed];
 }
 
+/** TypeScript's tables and their columns, or after a dollar sign its variables. */
+function completeSql(source: string, offset: number): [prefix: string, Match[]] {
+  const [, dollar, prefix] = /(\$?)(\p{ID_Continue}*)$/u.exec(source.slice(0, offset)) as string[];
+  const names = variables.names().filter((name) => dollar || isFrame(variables.get(name)));
+  const columns = dollar ? [] : columnsInCell(source);
+  const matches = (texts: string[], type: string): Match[] => texts.map((text) => ({ text, type }));
+  return [prefix, [...matches(columns, "column"), ...matches(names, "variable")]];
+}
+
 export async function complete(content: Json): Promise<Json> {
   const source = content.code as string;
   const offset = offsetOf(content);
@@ -159,7 +168,8 @@ export async function complete(content: Json): Promise<Json> {
     [start, end] = [result.cursorStart + skipped, result.cursorEnd + skipped];
     found = result.matches.map((text, i) => ({ text, type: result.types[i] }));
   } else {
-    const [prefix, candidates] = await completeTypeScript(cell.code, offset);
+    const [prefix, candidates] =
+      cell.language === "sql" ? completeSql(source, offset) : await completeTypeScript(cell.code, offset);
     start = end - codePoints(prefix);
     found = candidates.filter(({ text }) => text.startsWith(prefix));
   }
@@ -181,6 +191,7 @@ async function explainPython(code: string, offset: number, detail: 0 | 1): Promi
 /** What is known of the name or call at `offset`. */
 export async function explanation(source: string, offset: number, detail: 0 | 1): Promise<MimeBundle | undefined> {
   const { language: written, code, start } = readMagics(source);
+  if (written === "sql") return undefined;
   if (written === "python") return explainPython(code, Math.max(0, offset - start), detail);
   const wordEnd = offset + (new RegExp(`^${NAME}*`, "u").exec(code.slice(offset)) as string[])[0].length;
   const [, path, name] = PATH.exec(code.slice(code.lastIndexOf("\n", offset - 1) + 1, wordEnd)) as string[];
@@ -203,6 +214,8 @@ export async function isComplete(content: Json): Promise<Json> {
   const { language: written, code, fault } = readMagics(content.code as string);
   if (fault) return { status: "invalid" };
   if (code !== content.code && !code.trim()) return { status: "incomplete", indent: "" };
+  if (written === "sql")
+    return /(?:;|\n\s*\n)\s*$/.test(code) ? { status: "complete" } : { status: "incomplete", indent: "" };
   if (written === "python") return { ...(await (await startPython()).isComplete(code)) };
   const status = parseIfPlain(code) || HELP.test(code) ? "complete" : await language("completeness", code);
   if (status !== "incomplete") return { status };

@@ -12,7 +12,8 @@ import type { Problem } from "./language/transpile.js";
 import { asCell, HELP, readMagics } from "./magics.js";
 import { Origin } from "./origin.js";
 import { startVega } from "./picture/client.js";
-import { runPython } from "./python.js";
+import { runPython, startPython } from "./python.js";
+import { runSql } from "./sql.js";
 import { startTimer } from "./time.js";
 import type { Json, Request } from "./wire/protocol.js";
 
@@ -49,6 +50,23 @@ class Execution {
     this.origin.output("execute_result", { execution_count: this.count, data, metadata });
   }
 
+  async #finishWith(value: unknown): Promise<void> {
+    await this.origin.finish();
+    if (value === undefined || this.origin.silent) return;
+    const preview = previewOf(value);
+    const data = bundleOf(preview ? await preview({ signal: this.origin.signal }) : value);
+    if (data) this.#showResult({ data, metadata: {} });
+  }
+
+  async #sql(text: string, name: string | undefined, started: () => void): Promise<void> {
+    if (!text.trim()) throw new UsageError("%%sql needs a query, on the lines below it.");
+    await interruptible(this.origin, async () => {
+      await startPython();
+      started();
+      await this.#finishWith(await runSql(this.origin, text, name));
+    });
+  }
+
   async #typeScript(code: string, started: () => void): Promise<void> {
     const runtime = new CellRuntime();
     try {
@@ -66,11 +84,7 @@ class Execution {
         this.#problems = cell.record().catch(() => []);
         started();
         const [value] = (await cell.run(runtime)) ?? [];
-        await this.origin.finish();
-        if (value === undefined || this.origin.silent) return;
-        const preview = previewOf(value);
-        const data = bundleOf(preview ? await preview({ signal: this.origin.signal }) : value);
-        if (data) this.#showResult({ data, metadata: {} });
+        await this.#finishWith(value);
       });
     } finally {
       runtime.abandon();
@@ -91,7 +105,7 @@ class Execution {
 
   /** Resolves to the cell's error, if it fails. The error has been shown. */
   async run(): Promise<CellError | undefined> {
-    const { language, timed, code, fault } = readMagics(this.#source);
+    const { language, timed, code, fault, result: name } = readMagics(this.#source);
     let report: (() => string) | undefined;
     const started = (): void => {
       if (timed) report = startTimer();
@@ -99,6 +113,7 @@ class Execution {
     try {
       if (fault) throw new UsageError(fault);
       if (language === "typescript") await this.#typeScript(code, started);
+      else if (language === "sql") await this.#sql(code, name, started);
       else {
         const result = await runPython(this.origin, code, this.count, started, {
           result: (output) => this.#showResult(output),

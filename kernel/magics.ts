@@ -4,17 +4,19 @@ import { suggest } from "../src/kernel-api.js";
 import { parseIfPlain } from "./cells/syntax.js";
 import { variables } from "./cells/variables.js";
 
-export const MAGICS = ["%%python", "%%time"];
+export const MAGICS = ["%%python", "%%sql", "%%time"];
 /** `name?` and `?name` open the pager. */
 export const HELP = /^\s*(?:\?{1,2}([\p{ID_Continue}$.]+)|([\p{ID_Continue}$.]+)\?{1,2})\s*$/u;
 
 export interface Cell {
-  readonly language: "typescript" | "python";
+  readonly language: "typescript" | "python" | "sql";
   readonly timed: boolean;
-  /** TypeScript has blanks in place of the magics, so that its positions hold. Python starts after them. */
+  /** TypeScript has blanks in place of the magics, so that its positions hold. Python and SQL start after them. */
   readonly code: string;
   /** Where `code` starts in the cell. */
   readonly start: number;
+  /** The variable that takes the result of SQL. */
+  readonly result?: string;
   /** Why the cell cannot run. */
   readonly fault?: string;
 }
@@ -40,6 +42,15 @@ export function asCell(text: string): string {
   return /^# %load .*\.[cm]?[jt]s["']?\s*\n/.test(text) ? `//${text.slice(1)}` : `%%python\n${text}`;
 }
 
+function sqlCell(source: string, start: number, result: string, timed: boolean): Cell {
+  const isName = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(result) && parseIfPlain(`let ${result}`);
+  const fault =
+    result && !isName
+      ? "%%sql takes only a variable's name for its result. Begin the query on the next line."
+      : undefined;
+  return { language: "sql", timed, code: source.slice(start), start, result: result || undefined, fault };
+}
+
 export function readMagics(source: string): Cell {
   let start = 0;
   let timed = false;
@@ -49,6 +60,7 @@ export function readMagics(source: string): Cell {
     if (line === undefined) break;
     let fault: string | undefined;
     if (!MAGICS.includes(magic)) fault = `There is no cell magic ${magic}. ${suggest(magic, MAGICS)}`;
+    else if (magic === "%%sql") return sqlCell(source, start + above + line.length, rest.trim(), timed);
     else if (rest.trim()) fault = `${magic} takes no arguments. Begin the code on the next line.`;
     start += above + line.length;
     if (fault || magic === "%%python") return { language: "python", timed, code: source.slice(start), start, fault };

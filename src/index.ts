@@ -5,3 +5,4 @@ import { linkFiles } from "./python/files.js";
 linkFiles(async () => (await import("./python/index.js")).python());
 
 export * from "./api.js";
+export { type SqlParameters, sql } from "./python/sql.js";

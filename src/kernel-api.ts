@@ -30,3 +30,8 @@ export function loadPython(): typeof import("./python/index.js") {
   loadEngine();
   return require("./python/index.js");
 }
+
+export function loadSql(): typeof import("./python/sql.js") {
+  loadEngine();
+  return require("./python/sql.js");
+}

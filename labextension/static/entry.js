@@ -3,15 +3,20 @@
 
 (() => {
   const TYPESCRIPT = "application/typescript";
-  const PYTHON = "text/x-ipython";
   /** As kernel/magics.ts reads a cell: comments and %%time may come first, and a line magic means Python too. */
-  const PYTHON_CELL = /^(?:\s*(?:(?:\/\/|#|%%time).*\n|\/\*(?:(?!\*\/)[\s\S])*\*\/))*\s*(?:%%python\b|%\w)/;
+  const MAGIC = /^(?:\s*(?:(?:\/\/|#|%%time).*\n|\/\*(?:(?!\*\/)[\s\S])*\*\/))*\s*(%%python\b|%%sql\b|%\w)/;
+
+  function languageOf(source) {
+    const magic = MAGIC.exec(source)?.[1];
+    if (!magic) return TYPESCRIPT;
+    return magic === "%%sql" ? "text/x-sql" : "text/x-ipython";
+  }
 
   function follow(notebook) {
     const followed = new WeakSet();
     const highlight = (cell) => {
       if (notebook.codeMimetype !== TYPESCRIPT) return;
-      cell.mimeType = PYTHON_CELL.test(cell.sharedModel.getSource()) ? PYTHON : TYPESCRIPT;
+      cell.mimeType = languageOf(cell.sharedModel.getSource());
     };
     const followAll = () => {
       for (const cell of notebook.model?.cells ?? []) {
@@ -29,7 +34,7 @@
 
   const plugin = {
     id: "broadhead:highlight",
-    description: "Highlights the Python cells of Broadhead's notebooks as Python.",
+    description: "Highlights the Python and SQL cells of Broadhead's notebooks in their own languages.",
     autoStart: true,
     activate(app) {
       app.docRegistry.addWidgetExtension("Notebook", { createNew: (panel) => follow(panel.content) });

@@ -9,7 +9,8 @@ from . import _references
 
 if TYPE_CHECKING:
     from . import compute
-    from ._api import call, connect, link, stats
+    from . import polars as polars
+    from ._api import call, connect, link, sql, stats
     from ._create import array, table
     from ._errors import EngineLost, TypeScriptError
     from ._expressions import Expr, col, count_all, lit
@@ -43,6 +44,7 @@ __all__ = [
     "or_",
     "read",
     "scan",
+    "sql",
     "stats",
     "stream",
     "table",
@@ -56,7 +58,7 @@ _references.handle_for = lambda link, wire: importlib.import_module("._api", __n
 
 
 def __getattr__(name: str) -> Any:
-    if name == "compute":
+    if name in ("compute", "polars"):
         return importlib.import_module(f".{name}", __name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -47,6 +47,18 @@ def call(name: str, args: Sequence[Any], options: Any = None) -> Any:
     return call_on_handles(name, list(args), keywords_of(options))
 
 
+def sql(
+    text: str, tables: Mapping[str, Any] | None = None, params: Mapping[str, Any] | Sequence[Any] | None = None
+) -> Table:
+    """Runs a query in Polars' dialect of SQL, over tables, streams and frames that it knows by these names.
+
+    `params` has the values of `$name` by name, or those of `?` and `$1` in order. They never become part of the text.
+    """
+    from .polars._sql import run
+
+    return run(text, tables, params)
+
+
 def stats() -> dict[str, Any]:
     """The engine's totals: launches, waits, compiles, live bytes, and bytes copied, uploaded and downloaded."""
     reply = _link.current().request({"op": "verb", "name": "stats", "args": []})

@@ -25,6 +25,7 @@ import { Later, type Operation, type Peer } from "./peer.js";
 import { pythonFunctions } from "./registry.js";
 import { loadStream, saveStream } from "./saved-plans.js";
 import { mapFile, reserve } from "./shared.js";
+import { runTranslated } from "./translated/index.js";
 import { type DataHandle, Decoder, DISPLAY, decode, encode, handOver, isDataHandle } from "./values.js";
 
 type Wrapper = <T>(work: () => T) => T;
@@ -156,6 +157,13 @@ function loadPlan({ args }: Message, decoder: Decoder, peer: Peer): unknown {
   return new Later(loadStream(bytes, columns, fromPython as object), (stream) => encode(stream, peer));
 }
 
+function translated(request: Message, decoder: Decoder, peer: Peer): unknown {
+  return new Later(
+    runTranslated(request, (wire) => decoder.decode(wire)),
+    (result) => (result instanceof engine.Table ? handOver(result, peer) : { refused: result }),
+  );
+}
+
 export const OPERATIONS: Readonly<Record<string, Operation>> = {
   hello,
   abandon: ({ request }, peer) => peer.abandon(request),
@@ -171,6 +179,7 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
   display: onLoan(display),
   savePlan: onLoan(savePlan),
   loadPlan: onLoan(loadPlan),
+  translated: onLoan(translated),
   use,
   members: ({ ref }, peer) => [...membersOf(ref === undefined ? engine.col("") : peer.held(ref))],
   variable,
