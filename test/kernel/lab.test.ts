@@ -56,6 +56,7 @@ describeUnless(!executablePath && "needs chromium on PATH", "JupyterLab", () => 
     const outputs = await runAll("docs/notebooks/tour.ipynb");
     assert.match(await outputs.last().innerText(), /^Polars agrees: 229 airports/);
     assert.match(await outputs.locator("table").nth(1).innerText(), /origin\s+string_view\s+flights/);
+    assert.match(await outputs.locator("table").last().innerText(), /destination\s+string_view\s+flights/);
     await plots(1);
     await screenshot("tour");
   });
@@ -68,6 +69,7 @@ widgets.interact({ k, unit, name }, ({ k, unit, name }) => [k * k, unit, name].j
       'bh.table(Object.fromEntries(Array.from({ length: 55 }, (_, i) => ["column" + (i + 1), [i]])))',
       "let count = 0; while (true) console.log(count++)",
       "[count > 0, k.value]",
+      "%%sql\nselect 1",
     ]);
     await lab.open("live.ipynb");
     const cell = (index) => page.locator(".jp-Cell").nth(index);
@@ -96,13 +98,14 @@ widgets.interact({ k, unit, name }, ({ k, unit, name }) => [k * k, unit, name].j
     await lab.command("notebook:run-cell");
     assert.equal((await lab.outputs(4).innerText()).trim(), "[ true, 5 ]");
 
-    // `def` is a keyword only in Python, and `const` only in TypeScript.
+    // `def` is a keyword only in Python, `select` only in SQL, and `const` only in TypeScript.
     const colourOf = (index, word) =>
       cell(index)
         .locator(".cm-content")
         .getByText(word, { exact: true })
         .evaluate((span) => getComputedStyle(span).color);
     assert.equal(await colourOf(0, "def"), await colourOf(1, "const"));
+    assert.equal(await colourOf(5, "select"), await colourOf(1, "const"));
   });
 
   test("every plot draws, and users' text stays text, in the dark theme", async () => {
