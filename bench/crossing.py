@@ -1,5 +1,6 @@
 """Times crossing the link that this interpreter has. bench/crossing.ts runs it on both."""
 
+import functools
 import importlib.util
 import json
 import os
@@ -12,7 +13,7 @@ import broadhead.compute as bc
 import numpy as np
 import pyarrow as pa
 
-LARGE, SMALL = 50_000_000, 50_000
+LARGE, SMALL, FEW = 50_000_000, 50_000, 1000
 
 
 def medians(runs, *works):
@@ -59,6 +60,21 @@ def copies(values):
         yield f"The one copy, into {name} memory", ours, "Arrow IPC to a RAM disk", ipc
 
 
+def small_queries():
+    """A lazy query as Polars runs it, as the engine does by default, and when it may not be left to Polars."""
+    import polars as pl
+
+    row = pl.int_range(FEW)
+    rows = pl.select(key=row % 10, value=row * 0.5).lazy()
+    query = rows.filter(pl.col("value") > 10).group_by("key").agg(pl.col("value").mean()).sort("key")
+    engines = {"Engine()": bh.polars.Engine(), "Engine(raise_on_fail=True)": bh.polars.Engine(raise_on_fail=True)}
+    *ours, theirs = medians(
+        200, *(functools.partial(query.collect, engine=each) for each in (*engines.values(), "auto"))
+    )
+    for name, taken in zip(engines, ours, strict=True):
+        yield f"A lazy query on {FEW:,} rows, {name}", taken, "Polars' own engine", theirs
+
+
 def measure():
     sources = [pa.array(np.arange(size)) for size in (LARGE, SMALL)]
     results = []
@@ -78,6 +94,8 @@ def measure():
     calls = medians(2000, lambda: handle + handle, lambda: bc.add(few, few), lambda: empty({"op": "variables"}))
     for name, taken in zip(("handles", "pyarrow arrays"), calls, strict=False):
         results.append((f"add on three rows, {name}", taken, "an empty request", calls[-1]))
+    if "Polars" in makers:
+        results += small_queries()
     keys = ("link", "case", "ms", "baseline", "baselineMs")
     return [dict(zip(keys, (bh.link(), *row), strict=True)) for row in results]
 

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from queue import Empty
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -25,6 +26,11 @@ ENDLESS = {
     "a query": "const a = bh.array(new Float64Array(2e7)); a.add(a).sum(); console.log(); for (;;) a.add(a).sum()",
     "a Python cell": "%%python\nprint(flush=True)\nwhile True: pass",
 }
+
+FLIGHTS = Path(__file__).parents[1] / "node_modules/vega-datasets/data/flights-3m.parquet"
+SLIDER = f"""const flights = await bh.read({json.dumps(str(FLIGHTS))});
+widgets.interact({{ miles: widgets.slider({{ max: 2500 }}) }}, ({{ miles }}) =>
+  flights.filter(col("distance").greaterEqual(miles)).plot.histogram("delay"))"""
 
 
 @contextmanager
@@ -85,6 +91,25 @@ def interrupt(manager: KernelManager, client: BlockingKernelClient, code: str) -
     return elapsed
 
 
+def slider_steps(client: BlockingKernelClient) -> Iterator[float]:
+    """From each move of a slider until the new histogram has arrived."""
+    opened = []
+    reply = client.execute_interactive(SLIDER, timeout=TIMEOUT, output_hook=lambda each: opened.append(each["content"]))
+    assert reply["content"]["status"] == "ok"
+    slider = next(each["comm_id"] for each in opened if "IntSliderModel" in str(each.get("data", {}).get("state")))
+    for miles in range(100, 2500, 200):
+        # A user looks at the plot before moving on, and meanwhile the kernel draws the picture that is saved.
+        with suppress(Empty):
+            while True:
+                client.get_iopub_msg(timeout=1)
+        data = {"method": "update", "state": {"value": miles}, "buffer_paths": []}
+        start = time.perf_counter()
+        client.shell_channel.send(client.session.msg("comm_msg", {"comm_id": slider, "data": data}))
+        while not any("vegalite" in kind for kind in client.get_iopub_msg(timeout=TIMEOUT)["content"].get("data", ())):
+            pass
+        yield milliseconds_since(start)
+
+
 def compared(case: str, turns: list[list[float]]) -> dict[str, object]:
     """The kernels take turns, so that a change in the machine's load meets both."""
     return {"case": case, **dict(zip(KERNELS, map(statistics.median, zip(*turns, strict=True)), strict=True))}
@@ -104,6 +129,7 @@ def measure() -> Iterator[dict[str, object]]:
         for what, code in ENDLESS.items():
             slowest = max(interrupt(manager, own, code) for _ in range(INTERRUPTS))
             yield {"case": f"interrupt {what}", "broadhead": slowest}
+        yield {"case": "the slowest step of a slider over 3M rows", "broadhead": max(slider_steps(own))}
 
 
 print(json.dumps(list(measure())))

@@ -11,6 +11,7 @@ import { publish } from "../publish.js";
 import { ensureData, referenceFor } from "./data.js";
 import { type EngineRun, measure } from "./measure.js";
 import { type Options, readOptions } from "./options.js";
+import { usesBroadhead } from "./protocol.js";
 import { failuresOf, isComplete, markdown, type TpchReport } from "./report.js";
 
 /**
@@ -57,7 +58,7 @@ async function runAll(options: Options): Promise<TpchReport> {
     writeFileSync(join(out, "tpch.json"), `${JSON.stringify(report)}\n`);
     writeFileSync(join(out, "tpch.md"), markdown(report));
   };
-  const newCache = options.keepCache || !options.engines.includes("broadhead") ? undefined : freshCaches(device);
+  const newCache = options.keepCache || !options.engines.some(usesBroadhead) ? undefined : freshCaches(device);
   const settings = (): NodeJS.ProcessEnv => ({
     BROADHEAD_DEVICE: device,
     ...(newCache && { BROADHEAD_CACHE: newCache() }),
@@ -67,7 +68,7 @@ async function runAll(options: Options): Promise<TpchReport> {
     for (const engine of options.engines) {
       const run: EngineRun = { engine, mode, queries: {} };
       report.runs.push(run);
-      const env = engine === "broadhead" ? settings() : {};
+      const env = usesBroadhead(engine) ? settings() : {};
       await measure(run, { reference, repeats, env, seconds: options.timeLimit, onResult: write });
     }
   }

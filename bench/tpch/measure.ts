@@ -5,7 +5,7 @@ import { figure, median } from "../format.js";
 import { type Answer, difference } from "./answers.js";
 import type { Reference } from "./data.js";
 import { Engine, EngineEnded, type EngineOptions, OutOfTime } from "./engine.js";
-import { ENGINES, type EngineName } from "./protocol.js";
+import { ENGINES, type EngineName, usesBroadhead } from "./protocol.js";
 import { sortKeysOf, sqlOf } from "./sql.js";
 import type { Mode } from "./tables.js";
 
@@ -62,7 +62,7 @@ async function timeQuery(
     times.push(ms);
     if (compiles !== undefined) timing.compiles = [...(timing.compiles ?? []), compiles];
     const found = i === runs && difference(answer as Answer, answers.get(query) as Answer, sortKeysOf(sql));
-    if (found && run.engine === "broadhead") throw new Error(`The answer is not DuckDB's. ${found}`);
+    if (found && usesBroadhead(run.engine)) throw new Error(`The answer is not DuckDB's. ${found}`);
     if (found) timing.difference = found;
   }
   return times;

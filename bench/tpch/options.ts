@@ -14,7 +14,8 @@ const USAGE = `npm run bench -- tpch [options]
   --device NAME     auto, cpu, gpu, cuda or metal (default: BROADHEAD_DEVICE, or else auto)
   --queries A,B     numbers or ranges, such as 1,6,17-22 (default: all)
   --modes A,B       memory, files (default: both)
-  --engines A,B     duckdb, polars, broadhead (default: all). DuckDB gives the right answers in any case.
+  --engines A,B     duckdb, polars, broadhead, polars-on-broadhead (default: the first three). The last is Polars' SQL
+                    through broadhead.polars.Engine. DuckDB gives the right answers in any case.
   --repeats N       warm runs of each query after the first (default 5)
   --memory-limit N  Broadhead's BROADHEAD_HOST_MEMORY, such as 4GB, 500MB or a number of bytes
   --time-limit S    stops each engine after so many seconds in a mode, and reports what it had finished
@@ -23,7 +24,7 @@ const USAGE = `npm run bench -- tpch [options]
   --publish NAME    also keeps the run in docs/benchmarks/, and rewrites docs/benchmarks.md
   --from FILE       takes an earlier tpch.json in place of a run`;
 
-const ENGINE_NAMES = ["duckdb", "polars", "broadhead"] as const;
+const ENGINE_NAMES = ["duckdb", "polars", "broadhead", "polars-on-broadhead"] as const;
 const DEVICES = ["auto", "cpu", "gpu", "cuda", "metal"] as const;
 
 export interface Options {
@@ -84,7 +85,7 @@ function parse(args: string[]): Options {
       device: { ...text, default: process.env.BROADHEAD_DEVICE || "auto" },
       queries: { ...text, default: `1-${QUERIES.size}` },
       modes: text,
-      engines: text,
+      engines: { ...text, default: "duckdb,polars,broadhead" },
       repeats: { ...text, default: "5" },
       "memory-limit": text,
       "time-limit": text,

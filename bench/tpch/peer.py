@@ -1,4 +1,4 @@
-"""DuckDB's or Polars' process in the TPC-H benchmark, as its argument says. protocol.ts describes its requests."""
+"""The process of the engine that its argument names, in the TPC-H benchmark. protocol.ts describes its requests."""
 
 import json
 import os
@@ -66,6 +66,23 @@ class Polars:
         return result.to_arrow()
 
 
+class PolarsOnBroadhead(Polars):
+    """The engine is a process of its own, as it is for any script."""
+
+    def __init__(self):
+        super().__init__()
+        sys.path.insert(0, str(Path(__file__).parents[2] / "python-shim"))
+        import broadhead
+
+        self.version = None
+        self.engine = broadhead.polars.Engine(raise_on_fail=True)
+        # Starts the engine, and a GPU that is asked for by name, so that no query is charged for that.
+        broadhead.array([1]).sum()
+
+    def run(self, sql):
+        return self.context.execute(sql).collect(engine=self.engine)
+
+
 def column_of(field):
     if pa.types.is_integer(field.type) or pa.types.is_decimal(field.type):
         return {"name": field.name, "kind": "exact", "scale": getattr(field.type, "scale", 0)}
@@ -106,7 +123,7 @@ def peak_bytes():
 
 
 def main():
-    peer = {"duckdb": Duckdb, "polars": Polars}[sys.argv[1]]()
+    peer = {"duckdb": Duckdb, "polars": Polars, "polars-on-broadhead": PolarsOnBroadhead}[sys.argv[1]]()
     with os.fdopen(3, "w") as replies:
         for line in sys.stdin:
             try:

@@ -4,8 +4,16 @@
 import type { Answer } from "./answers.js";
 import type { Mode } from "./tables.js";
 
-export const ENGINES = { broadhead: "Broadhead", duckdb: "DuckDB", polars: "Polars" } as const;
+export const ENGINES = {
+  broadhead: "Broadhead",
+  duckdb: "DuckDB",
+  polars: "Polars",
+  "polars-on-broadhead": "Polars on Broadhead",
+} as const;
 export type EngineName = keyof typeof ENGINES;
+
+/** Whether it runs on Broadhead's kernels: from the verbs, or from Polars' plan of the SQL. */
+export const usesBroadhead = (engine: EngineName): boolean => engine.endsWith("broadhead");
 
 export interface Requests {
   /** Comes first. It reads the tables into memory, or in the mode `files` only declares them. */

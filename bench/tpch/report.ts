@@ -3,7 +3,7 @@
 import type { Circumstances } from "../command.js";
 import { count, figure, geometricMean, median, ratioCell, type TableColumn, tableOf, times } from "../format.js";
 import type { EngineRun } from "./measure.js";
-import { ENGINES } from "./protocol.js";
+import { ENGINES, type EngineName, usesBroadhead } from "./protocol.js";
 import { MODES, type Mode } from "./tables.js";
 
 export interface TpchReport extends Circumstances {
@@ -37,10 +37,14 @@ function timeOf(run: EngineRun | undefined, query: number, phase: Phase): number
   return phase === "first" ? timing.firstMs : timing.warmMs && median(timing.warmMs);
 }
 
+/** NaN unless every query has a time. */
+const totalOf = (run: EngineRun | undefined, queries: readonly number[], phase: Phase): number =>
+  queries.reduce((sum, query) => sum + (timeOf(run, query, phase) ?? Number.NaN), 0);
+
 /** The faster peer's time over Broadhead's, among the runs of one mode. It needs a time from every engine. */
 function ratioOf(runs: readonly EngineRun[], query: number, phase: Phase): number | undefined {
   const ours = timeOf(runs.find(isOurs), query, phase);
-  const peers = runs.filter((run) => !isOurs(run)).map((run) => timeOf(run, query, phase) ?? Number.NaN);
+  const peers = runs.filter((run) => !usesBroadhead(run.engine)).map((run) => timeOf(run, query, phase) ?? Number.NaN);
   const ratio = Math.min(...peers) / (ours ?? Number.NaN);
   return Number.isFinite(ratio) ? ratio : undefined;
 }
@@ -61,6 +65,22 @@ function summary(runs: readonly EngineRun[], queries: readonly number[], phase: 
   ];
 }
 
+/** Polars' plan on Broadhead's kernels, against Broadhead's own verbs and against Polars itself. */
+function translatedSummary(runs: readonly EngineRun[], queries: readonly number[], phase: Phase): string[] {
+  const totalFor = (name: EngineName): number =>
+    totalOf(
+      runs.find(({ engine }) => engine === name),
+      queries,
+      phase,
+    );
+  const translated = totalFor("polars-on-broadhead");
+  const parts = [
+    [translated / totalFor("broadhead"), "the time of Broadhead's verbs"] as const,
+    [totalFor("polars") / translated, "the speed of Polars"] as const,
+  ].flatMap(([ratio, words]) => (Number.isNaN(ratio) ? [] : `${times(ratio)} ${words}`));
+  return parts.length > 0 ? [`- ${PHASE_TITLES[phase]}, Polars on Broadhead, in total: ${parts.join(", and ")}.`] : [];
+}
+
 function queryColumns(runs: readonly EngineRun[], phase: Phase): TableColumn<number>[] {
   const cell = (run: EngineRun, query: number): string => {
     const ms = timeOf(run, query, phase);
@@ -74,7 +94,7 @@ function queryColumns(runs: readonly EngineRun[], phase: Phase): TableColumn<num
 
 function engineColumns({ queries, tableBytes }: TpchReport, phases: readonly Phase[]): TableColumn<EngineRun>[] {
   const total = (run: EngineRun, phase: Phase): string => {
-    const sum = queries.reduce((sum, query) => sum + (timeOf(run, query, phase) ?? Number.NaN), 0);
+    const sum = totalOf(run, queries, phase);
     return Number.isNaN(sum) ? "" : figure(sum);
   };
   return [
@@ -94,7 +114,7 @@ function section(report: TpchReport, mode: Mode): string[] {
   return [
     `### ${MODE_TITLES[mode]}`,
     tableOf<number>([["Query", (query) => `Q${query}`], ...perQuery], report.queries),
-    phases.flatMap((phase) => summary(runs, report.queries, phase)).join("\n"),
+    [summary, translatedSummary].flatMap((of) => phases.flatMap((phase) => of(runs, report.queries, phase))).join("\n"),
     tableOf(engineColumns(report, phases), runs),
   ];
 }
@@ -120,12 +140,12 @@ function notesOn(run: EngineRun): string[] {
 }
 
 export function titleOf(report: TpchReport): string {
-  const machine = report.runs.find(isOurs)?.gpu ?? `CPU, ${report.cores} cores`;
+  const machine = report.runs.find(({ gpu }) => gpu)?.gpu ?? `CPU, ${report.cores} cores`;
   return `Whole queries at scale factor ${report.scale}: ${machine}`;
 }
 
 export function markdown(report: TpchReport): string {
-  const gpu = report.runs.find(isOurs)?.gpu;
+  const gpu = report.runs.find(({ gpu }) => gpu)?.gpu;
   const versions = new Set(report.runs.flatMap((run) => (run.version ? `${ENGINES[run.engine]} ${run.version}` : [])));
   const facts = [
     "Derived from TPC-H, and not an official result",

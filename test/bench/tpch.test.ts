@@ -34,6 +34,12 @@ test("a query is timed and checked in every engine", () => {
   );
 });
 
+test("Polars' plan is timed on Broadhead, and set against Polars", () => {
+  const { status, stdout, stderr } = bench(["--queries=6", "--modes=files", "--engines=polars,polars-on-broadhead"]);
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /- Warm, Polars on Broadhead, in total: [\d.]+x the speed of Polars\./);
+});
+
 test("a crash and a wrong answer are reported, and the other queries go on", () => {
   const faults = join(folder, "faults.mjs");
   const queries = new URL("../../dist/bench/tpch/queries.js", import.meta.url);
