@@ -119,6 +119,27 @@ const groups = [
   benchmark("join", "probe.k, a | build.k, build.x", (t, u) => t.join(u, { on: "k" }), ANY),
 ];
 
+const pivotOf =
+  (aggregateFunction?: "sum"): Query =>
+  (t) =>
+    t.pivot("s", { index: "k", values: "a", aggregateFunction, sortColumns: true });
+
+const reshaping = [
+  benchmark("as-of join", "trades.at, a | quotes.at, build.x", (t, u) => t.joinAsof(u, "at")),
+  benchmark("as-of join, by 1,000 int keys", "trades.at, 1e3.k, a | quotes.at, quotes.k, build.x", (t, u) =>
+    t.joinAsof(u, "at", { by: "k" }),
+  ),
+  benchmark(
+    "join to intervals",
+    "probe.k, a | spans.start, spans.end",
+    (t, u) => t.joinWhere(u, col("k").ge(col("start")), col("k").lt(col("end"))),
+    ANY,
+  ),
+  benchmark("pivot, sums of 12 labels", "1e5.k, 12.s, a", pivotOf("sum"), ANY),
+  benchmark("pivot, a row for each cell", "cells.k, cells.s, a", pivotOf(), ANY),
+  benchmark("explode", "lists.k, lists.items", (t) => t.explode("items")),
+];
+
 const stringsAndTime = [
   benchmark("contains", "text", calling("match_substring", { pattern: "kato" })),
   benchmark("regex match", "text", calling("match_substring_regex", { pattern: "k[aeiou]+t.*[0-9]" })),
@@ -171,6 +192,7 @@ export const cases: readonly Case[] = [
   ...kernels,
   ...sorts,
   ...groups,
+  ...reshaping,
   ...stringsAndTime,
   ...groupQuestions,
   ...joinQuestions,

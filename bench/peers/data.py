@@ -76,6 +76,19 @@ def _text(source):
     return _mapped(phrases.take, source.integers(0, len(phrases)))
 
 
+def _times(source, rows):
+    """Ascending times at random over about one year."""
+    gaps = source.integers(0, 2 * YEAR * 10**6 // rows, rows=rows)
+    return pc.cumulative_sum(gaps, start=YEAR_2000 * 10**6).view(pa.timestamp("us"))
+
+
+def _lists(source):
+    """Lists of up to eight items, with about as many items in all as other columns have rows."""
+    ends = pc.cumulative_sum(source.integers(0, 9, np.int32, rows=source.rows // 4))
+    offsets = pa.concat_arrays([pa.array([0], pa.int32()), ends])
+    return pa.ListArray.from_arrays(offsets, source.integers(0, 1000, rows=ends[-1].as_py()))
+
+
 def _join_columns():
     divisors = {1: 10**6, 2: 10**3, 3: 1}
     columns = {}
@@ -122,6 +135,17 @@ COLUMNS = {
     "probe.k": lambda s: s.integers(0, s.rows // 5),
     "build.k": lambda s: pa.array(np.random.default_rng(s.seed).permutation(s.rows // 5 + 2)[: s.rows // 10 + 1]),
     "build.x": lambda s: s.percentages(s.rows // 10 + 1),
+    "trades.at": lambda s: _times(s, s.rows),
+    "quotes.at": lambda s: _times(s, s.rows // 10 + 1),
+    "quotes.k": lambda s: s.integers(0, 1000, rows=s.rows // 10 + 1),
+    # Intervals of the range of probe.k, some of which overlap.
+    "spans.start": lambda s: s.integers(0, s.rows // 5, rows=s.rows // 100),
+    "spans.end": lambda s: pc.add(s.column("spans.start"), s.integers(0, 40, rows=s.rows // 100)),
+    "12.s": lambda s: labels(s.keys(12), 2),
+    "cells.k": lambda s: pa.array(np.arange(s.rows) // 12),
+    "cells.s": lambda s: labels(pa.array(np.arange(s.rows) % 12), 2),
+    "lists.k": lambda s: s.integers(0, 1000, rows=s.rows // 4),
+    "lists.items": _lists,
     # Like the tour's flights: 229 airports of very unequal size, and delays that are mostly short.
     "origin": lambda s: _mapped(
         pa.array([f"{chr(65 + i % 26)}{chr(65 + i // 26)}{chr(65 + i * 7 % 26)}" for i in range(229)]).take,

@@ -1,4 +1,4 @@
-"""Each query is lazy, and runs on both of Polars' engines."""
+"""Each query is lazy, and runs on both of Polars' engines. One that is given in a tuple is eager."""
 
 from typing import ClassVar
 
@@ -18,6 +18,11 @@ def grouped(keys, *aggregates):
 
 def joined(key, how="inner"):
     return lambda t, u: t.join(u, on=key, how=how)
+
+
+def pivoted(aggregate):
+    # Only a DataFrame finds the labels itself, as Broadhead does.
+    return lambda t: t.collect().pivot("s", index="k", values="a", aggregate_function=aggregate, sort_columns=True)
 
 
 class Polars(Peer):
@@ -49,6 +54,12 @@ class Polars(Peer):
         "group sum*": lambda t: t.group_by(t.collect_schema().names()[0]).sum(),
         "group variance": grouped("k", col.x.var(ddof=0)),
         "join": joined("k"),
+        "as-of join": lambda t, u: t.join_asof(u, on="at"),
+        "as-of join, by*": lambda t, u: t.join_asof(u, on="at", by="k", check_sortedness=False),
+        "join to intervals": lambda t, u: t.join_where(u, col.k >= col.start, col.k < col.end),
+        "explode": lambda t: t.explode("items"),
+        "pivot, sums*": (pivoted("sum"),),
+        "pivot, a row*": (pivoted(None),),
         "contains": selected(col.text.str.contains("kato", literal=True)),
         "regex match": selected(col.text.str.contains("k[aeiou]+t.*[0-9]")),
         "upper": selected(col.text.str.to_uppercase()),
@@ -77,6 +88,8 @@ class Polars(Peer):
         return [pl.from_arrow(table).lazy() for table in tables]
 
     def idioms(self, query, tables):
+        if isinstance(query, tuple):
+            return super().idioms(query, tables)
         plan = query(*tables)
         return [lambda engine=engine: plan.collect(engine=engine) for engine in ("in-memory", "streaming")]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _references
 
 if TYPE_CHECKING:
-    from . import compute
+    from . import compute, selectors
     from . import polars as polars
     from ._api import call, connect, link, sql, stats
     from ._create import array, table
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ._handles import Column, GroupBy, Table
     from ._namespace import ts
     from ._streams import Stream, concat, read, scan, stream
-    from ._vocabulary import and_, concat_str, not_, or_, when
+    from ._vocabulary import and_, concat_str, element, not_, or_, when
 
 __version__ = "0.1.0"
 
@@ -38,12 +38,14 @@ __all__ = [
     "concat_str",
     "connect",
     "count_all",
+    "element",
     "link",
     "lit",
     "not_",
     "or_",
     "read",
     "scan",
+    "selectors",
     "sql",
     "stats",
     "stream",
@@ -58,7 +60,7 @@ _references.handle_for = lambda link, wire: importlib.import_module("._api", __n
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("compute", "polars"):
+    if name in ("compute", "polars", "selectors"):
         return importlib.import_module(f".{name}", __name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

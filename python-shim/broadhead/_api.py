@@ -30,6 +30,7 @@ from ._streams import scan as scan
 from ._streams import stream as stream
 from ._vocabulary import and_ as and_
 from ._vocabulary import concat_str as concat_str
+from ._vocabulary import element as element
 from ._vocabulary import not_ as not_
 from ._vocabulary import or_ as or_
 from ._vocabulary import when as when

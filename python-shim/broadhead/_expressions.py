@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
 import re
 from collections.abc import Callable, Mapping
@@ -177,16 +178,35 @@ def lit(value: Any, type: Any = None) -> Expr:
 
 # The verbs whose keywords name columns. Every other verb's are options.
 _NAMING_VERBS = {"agg", "group_by", "select", "with_columns"}
+# The verbs that take lengths of time.
+_TIMED_VERBS = {"group_by_dynamic", "join_asof"}
+
+
+def _interval_text(length: datetime.timedelta) -> str:
+    """As in Polars, its whole days are days of the calendar."""
+    sign, length = "-" if length < datetime.timedelta(0) else "", abs(length)
+    microseconds = length.seconds * 10**6 + length.microseconds
+    return f"{sign}{length.days}d{microseconds * 1000 + getattr(length, 'nanoseconds', 0)}ns"
+
+
+def _with_own_type(value: Any) -> Any:
+    """As an expression, a constant keeps its type: 1.0 stays a float, and a time keeps its microseconds."""
+    return value if isinstance(value, str | Expr) else lit(value)
 
 
 def verb_arguments(verb: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
     """Keywords become the object that ends a TypeScript call."""
+    if verb in _TIMED_VERBS:
+        keywords = {k: _interval_text(v) if isinstance(v, datetime.timedelta) else v for k, v in keywords.items()}
+    if verb == "fill_null" and not args and "value" in keywords:
+        args = (keywords.pop("value"),)
+    if verb == "fill_null" and args and args[0] is not None:
+        args = (_with_own_type(args[0]), *args[1:])
     if verb not in _NAMING_VERBS:
         keywords = {camel_case(name): value for name, value in keywords.items()}
     else:
         is_option = verb == "group_by" and isinstance(keywords.get("maintain_order"), bool)
         options = {"maintainOrder": keywords.pop("maintain_order")} if is_option else {}
-        # As an expression, a constant keeps its type: 1.0 stays a float, and a time keeps its microseconds.
-        keywords = {name: value if isinstance(value, str | Expr) else lit(value) for name, value in keywords.items()}
+        keywords = {name: _with_own_type(value) for name, value in keywords.items()}
         keywords |= options
     return [*args, keywords] if keywords else list(args)

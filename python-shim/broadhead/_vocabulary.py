@@ -49,6 +49,11 @@ def when(*predicates: Any, **constraints: Any) -> When:
     return When(_when_step(predicates, constraints))
 
 
+def element() -> Expr:
+    """The values of one cell, in the `aggregate_function` of `pivot`, as in `element().max()`."""
+    return Expr(method_step("element", (), {}))
+
+
 def _condition(given: Any) -> Any:
     return col(given) if isinstance(given, str) else given
 

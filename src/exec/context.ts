@@ -33,6 +33,9 @@ export function verbOf(node: PlanNode): string {
       return node.order.length > 0 ? "topK" : "head";
     case "distinct":
       return "unique";
+    case "asof":
+      return "joinAsof";
+    case "pivot":
     case "filter":
     case "join":
     case "take":

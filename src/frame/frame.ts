@@ -7,6 +7,7 @@ import { type Field, isInteger, typeName, types } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import type { PlanNode } from "../plan/node.js";
 import type { PlanColumn } from "../plan/term.js";
+import { aggregatedByWindows, type Windows } from "../plan/verbs/dynamic.js";
 import { joined } from "../plan/verbs/join.js";
 import { indexOfColumn, type Named } from "../plan/verbs/resolve.js";
 import { sliced, sorted, taken } from "../plan/verbs/rows.js";
@@ -19,12 +20,17 @@ import { sliceBounds } from "./holding.js";
 import { joinSettingsOf } from "./join-options.js";
 import { isColumnLike, kept, toTerm } from "./operands.js";
 import { orderingOf, type SortArguments } from "./ordering.js";
-import { namedTerms, type Outputs } from "./outputs.js";
+import { namedTerms, type Outputs, withoutKeys } from "./outputs.js";
 import { Query } from "./query.js";
 import { type Columns, withoutSelectors } from "./selectors.js";
+import type { Stream } from "./stream.js";
+import type { Table } from "./table.js";
 import { checkNoMore } from "./verbs/arguments.js";
 import { drop, type Renaming, rename, type StrictOptions } from "./verbs/columns.js";
+import { type GroupByDynamicOptions, windowsOf } from "./verbs/dynamic.js";
+import { type JoinAsofOptions, type JoinWhereOptions, joinAsof, joinWhere } from "./verbs/joins.js";
 import { dropNulls, type FillNullOptions, fillNull } from "./verbs/nulls.js";
+import { type Labels, type PivotOptions, pivot } from "./verbs/pivot.js";
 import {
   type ExplodeOptions,
   explode,
@@ -50,10 +56,14 @@ import {
 export const QUERY: unique symbol = Symbol("query");
 /** The method that makes a frame of the same kind for another query. */
 export const OF_QUERY: unique symbol = Symbol("of query");
+/** The method that makes the result of an `agg`, from a function that gives its node and the query that it reads. */
+export const OF_AGGREGATES: unique symbol = Symbol("of aggregates");
 
 export type Condition = Expr | Column | readonly (boolean | null)[];
 export type Indices = Column | ArrayLike<number | bigint | null>;
 type ColumnsThen<Options> = Columns[] | [...Columns[], Options];
+type AsofArguments = [on: string | Expr, options?: JoinAsofOptions] | [options: JoinAsofOptions];
+type WhereArguments = [Expr, ...Expr[]] | [Expr, ...Expr[], JoinWhereOptions];
 type Fill = Expr | Column | number | bigint | string | boolean | Date | Uint8Array;
 
 function indicesOf(given: unknown): ChunkedData {
@@ -72,9 +82,10 @@ function indicesOf(given: unknown): ChunkedData {
   );
 }
 
-export abstract class Frame<Self> {
+export abstract class Frame<Self, Aggregated = unknown> {
   abstract get [QUERY](): Query;
   abstract [OF_QUERY](query: Query): Self;
+  abstract [OF_AGGREGATES](build: () => readonly [PlanNode, Query]): Aggregated;
 
   /** Each column's name, type, nullability and metadata. */
   get schema(): readonly Field[] {
@@ -309,6 +320,95 @@ export abstract class Frame<Self> {
   }
 
   /**
+   * Makes a long table wide: each value of the column `on` becomes a column. A Table finds those values at once, and so
+   * computes its rows. A Stream must be given them as `onColumns`.
+   *
+   * Options:
+   * - `index`: the result has a row for each combination of these columns.
+   * - `values`: the columns that fill the cells. If one of these two is left out, it is all the other columns.
+   * - `aggregateFunction`: `first`, `last`, `min`, `max`, `sum`, `mean`, `median`, `len`, or an aggregate of
+   *   `bh.element()`. Without it, two rows for one cell are an error. An empty cell is null, or for `sum` and `len`, 0.
+   * - `onColumns`: the values that get a column, in order.
+   * - `sortColumns`: true puts the new columns in order of their values.
+   * - `columnNaming`, `separator`: several `values`, or `"combine"`, give names such as `rain_May`.
+   * - `maintainOrder`: false lets the rows come in any order.
+   * @example
+   * const t = bh.table({ town: ["Ayr", "Ayr"], month: ["May", "June"], rain: [4.5, 2.5] });
+   * t.pivot("month", { index: "town", values: "rain" }).toArray(); // [{ town: "Ayr", May: 4.5, June: 2.5 }]
+   */
+  pivot(
+    ...given:
+      | [on: Columns, options: PivotOptions]
+      | [on: Columns, onColumns: Labels, options: PivotOptions]
+      | [options: PivotOptions]
+  ): Self {
+    return this[OF_QUERY](pivot(this[QUERY], given));
+  }
+
+  /**
+   * Gives each row the row of `other` whose key is closest to its own, or nulls if there is none. Rows keep their order,
+   * and neither table has to be sorted. `other` must fit in memory.
+   *
+   * Options:
+   * - `on`, or `leftOn` and `rightOn`: the key, which is a number, a time or a string.
+   * - `by`, or `byLeft` and `byRight`: columns that must be equal too.
+   * - `strategy`: the last row at or before the key (`backward`, the default), the first at or after it (`forward`), or
+   *   the `nearest`.
+   * - `tolerance`: the greatest distance. For times it is text such as "90m", in which a day has 24 hours.
+   * - `allowExactMatches`: false passes over equal keys.
+   * - `coalesce`: false keeps the other's key, even if it has the same name.
+   * - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+   * @example
+   * const prices = bh.table({ at: [1, 5], price: [9.5, 8.5] });
+   * bh.table({ at: [0, 4, 7] }).joinAsof(prices, "at").column("price").toArray(); // [null, 9.5, 8.5]
+   */
+  joinAsof<Other extends Table | Stream>(other: Other, ...given: AsofArguments): Other extends Stream ? Stream : Self {
+    return paired("joinAsof", this, other, (left, right) => joinAsof(left, right, given)) as never;
+  }
+
+  /**
+   * The pairs of rows that meet all these conditions. Inequalities between the two tables are searched for, so not every
+   * pair is tested. Rows come in the order of `join`.
+   *
+   * Options:
+   * - `how`: `inner` (the default), `left`, `right`, `full`, `semi` or `anti`.
+   * - `suffix`: is added to the other's names that this table has too, in place of `_right`. Conditions use those names.
+   * - `maintainOrder`: false lets the rows come in any order.
+   * @example
+   * const bands = bh.table({ band: ["low", "high"], from: [0, 10], to: [10, 99] });
+   * const t = bh.table({ wind: [12, 3] }).joinWhere(bands, col("wind").ge(col("from")), col("wind").lt(col("to")));
+   * t.column("band").toArray(); // ["high", "low"]
+   */
+  joinWhere<Other extends Table | Stream>(
+    other: Other,
+    ...given: WhereArguments
+  ): Other extends Stream ? Stream : Self {
+    return paired("joinWhere", this, other, (left, right) => joinWhere(left, right, given)) as never;
+  }
+
+  /**
+   * Groups the rows by windows of a column of times or integers, which does not have to be sorted. Go on with `agg`.
+   * The result is sorted by the further keys and then by time. Windows without rows are left out.
+   *
+   * Options:
+   * - `every`: the step between windows, such as "15m", "1d", "1w" or "1mo". Days and months follow the column's zone.
+   * - `period`: their length, if it is not `every`. A longer one makes them overlap.
+   * - `offset`: moves them all.
+   * - `closed`: which ends belong to a window: `left` (the default), `right`, `both` or `none`.
+   * - `label`: the column shows a window's `left` end (the default), its `right` end, or its first `datapoint`.
+   * - `groupBy`: further keys.
+   * - `startBy`: the first starts at a multiple of `every` (`window`, the default), at the first `datapoint`, or on a
+   *   weekday such as `sunday`.
+   * - `includeBoundaries`: true adds the columns `_lower_boundary` and `_upper_boundary`.
+   * @example
+   * const t = bh.table({ day: bh.array(["2024-05-30", "2024-05-31", "2024-06-01"], "date32"), rain: [1.5, 2, 4] });
+   * t.groupByDynamic("day", { every: "1mo" }).agg(col("rain").sum()).column("rain").toArray(); // [3.5, 4]
+   */
+  groupByDynamic(...given: [indexColumn: string | Expr, options: GroupByDynamicOptions]): DynamicGroups<Aggregated> {
+    return new DynamicGroups(this, given);
+  }
+
+  /**
    * The optimised plan, as text with each step above its inputs. The query does not run.
    * @example
    * bh.table({ x: [2, 1] }).sort("x").head(1).plan().split("\n")[1]; // "  Top 1 by x"
@@ -329,13 +429,45 @@ export abstract class Frame<Self> {
   }
 }
 
-/** The join of two frames, which is a Stream if either is. */
-export function joinFrames(left: Frame<unknown>, right: unknown, on: unknown): unknown {
+/** A join of two frames, which is a Stream if either is. */
+function paired(
+  verb: string,
+  left: Frame<unknown>,
+  right: unknown,
+  join: (left: PlanNode, right: PlanNode) => PlanNode,
+): unknown {
   const query = left[QUERY];
   if (!(right instanceof Frame))
-    throw new BroadheadError("type", "join takes a Table or a Stream. Make one with bh.table.");
+    throw new BroadheadError("type", `${verb} takes a Table or a Stream. Make one with bh.table.`);
   const other = right[QUERY];
-  return (other.isStream ? right : left)[OF_QUERY](
-    new Query(joined(query.node, other.node, joinSettingsOf(on)), [query, other]),
-  );
+  return (other.isStream ? right : left)[OF_QUERY](new Query(join(query.node, other.node), [query, other]));
+}
+
+export function joinFrames(left: Frame<unknown>, right: unknown, given: readonly unknown[]): unknown {
+  return paired("join", left, right, (one, other) => joined(one, other, joinSettingsOf(given)));
+}
+
+/** Rows in windows of time. */
+export class DynamicGroups<Aggregated> {
+  readonly #frame: Frame<unknown, Aggregated>;
+  readonly #windows: Windows;
+
+  /** Only the engine calls this. Make one with `groupByDynamic`. */
+  constructor(frame: Frame<unknown, Aggregated>, given: readonly unknown[]) {
+    [this.#frame, this.#windows] = [frame, windowsOf(frame[QUERY].node, given)];
+  }
+
+  /**
+   * A row for each window that has rows: its keys, its label, and then these aggregates.
+   * @example
+   * bh.table({ km: [1, 4, 12] }).groupByDynamic("km", { every: 10 }).agg({ n: bh.countAll() }).numRows; // 2
+   */
+  agg(...outputs: Outputs[]): Aggregated {
+    return this.#frame[OF_AGGREGATES](() => {
+      const query = this.#frame[QUERY];
+      const { keys, index } = this.#windows;
+      const values = namedTerms("agg", withoutKeys(query.node, [...keys, index]), outputs);
+      return [aggregatedByWindows(query.node, this.#windows, values), query];
+    });
+  }
 }

@@ -6,9 +6,10 @@ import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
 import { firstOfGroups, type Ordering, UNORDERED } from "../plan/verbs/rows.js";
 import { type Frame, OF_QUERY, QUERY } from "./frame.js";
 import { checkedCount, maintainsOrder, orderingOf, type SortArguments } from "./ordering.js";
-import { namedTerms, type Outputs } from "./outputs.js";
+import { namedTerms, type Outputs, withoutKeys } from "./outputs.js";
 import { Query } from "./query.js";
 import type { Table } from "./table.js";
+import { checkNoMore } from "./verbs/arguments.js";
 
 /** The method that builds the plan of `agg`. */
 export const AGGREGATED: unique symbol = Symbol("aggregated");
@@ -19,11 +20,6 @@ function withoutOrderOption(given: readonly Outputs[]): [Outputs[], boolean] {
   if (!isRecord(last) || typeof last.maintainOrder !== "boolean") return [[...given], true];
   const { maintainOrder, ...keys } = last;
   return [[...given.slice(0, -1), keys], maintainsOrder("groupBy", maintainOrder)];
-}
-
-/** In a group's `agg`, a selector passes over the keys. */
-export function withoutKeys(input: PlanNode, keys: readonly Named[]): PlanNode {
-  return { ...input, columns: input.columns.filter(({ field }) => !keys.some(([name]) => name === field.name)) };
 }
 
 /** What the groups of a Table and of a Stream share. */
@@ -42,12 +38,22 @@ export class Groups<Self> {
     aggregated(node, this.#keys, []);
   }
 
-  /** The first rows of each group, group after group. */
-  head(rows = 5): Self {
+  /**
+   * The first rows of each group, 5 by default, group after group.
+   * @example
+   * bh.table({ k: ["a", "b", "a"] }).groupBy("k").head(1).column("k").toArray(); // ["a", "b"]
+   */
+  head(rows = 5, ...none: never[]): Self {
+    checkNoMore("head", none);
     return this.#first("head", UNORDERED, rows);
   }
 
-  /** The k rows of each group with the largest keys, largest first. Nulls and NaNs come last, and ties keep their order. */
+  /**
+   * The k rows of each group with the largest keys, largest first. Nulls and NaNs come last, and ties keep their order.
+   * It takes the options of `sort`, so `descending: false` gives the smallest.
+   * @example
+   * bh.table({ k: ["a", "a"], x: [1.5, 2.5] }).groupBy("k").topK(1, "x").toArray(); // [{ k: "a", x: 2.5 }]
+   */
   topK(k: number, ...by: SortArguments): Self {
     return this.#first("topK", orderingOf("topK", by, true), k);
   }
@@ -79,7 +85,11 @@ export class GroupBy extends Groups<Table> {
     this.#table = table;
   }
 
-  /** A row for each group: its keys, then these aggregates. */
+  /**
+   * A row for each group: its keys, then these aggregates, which are given as for `select`.
+   * @example
+   * bh.table({ town: ["Ayr", "Ayr"] }).groupBy("town").agg({ days: bh.countAll() }).toArray(); // [{ town: "Ayr", days: 2n }]
+   */
   agg(...outputs: Outputs[]): Table {
     const [node, query] = this[AGGREGATED](outputs);
     return this.#table[OF_QUERY](new Query(node, [query]));

@@ -2,12 +2,13 @@
 
 import { isRecord, showValue } from "../arrow/infer.js";
 import { BroadheadError } from "../errors.js";
-import { type OptionsOf, option, optionsClass, readOptions } from "../functions/options.js";
+import { option } from "../functions/options.js";
 import { JOIN_KINDS, type JoinKind } from "../plan/node.js";
 import type { JoinSettings } from "../plan/verbs/join.js";
 import type { Expr } from "./expr.js";
 import { isOutput, toTerm } from "./operands.js";
 import type { OrderOptions } from "./ordering.js";
+import { readArguments } from "./verbs/arguments.js";
 
 export type Names = string | readonly string[];
 
@@ -24,13 +25,15 @@ export interface JoinOptions extends OrderOptions {
   readonly suffix?: string;
 }
 
+export type JoinArguments = [on: Names | JoinOptions] | [on: Names, options: JoinOptions];
+
 export function readNames(value: unknown): string[] | undefined {
   const names = [value].flat();
   return names.length > 0 && names.every((name) => typeof name === "string") ? names : undefined;
 }
 
 const keyNames = option.optional(option.other("They name the keys.", "a name or an array of names", readNames));
-const joinOptions = optionsClass("JoinOptions", {
+const FIELDS = {
   on: keyNames,
   leftOn: keyNames,
   rightOn: keyNames,
@@ -42,15 +45,16 @@ const joinOptions = optionsClass("JoinOptions", {
   ),
   suffix: option.string("It renames right columns.", "_right"),
   maintainOrder: option.bool("It says whether the rows must come in the promised order.", true),
-});
+};
 
-export function joinSettingsOf(given: unknown): JoinSettings {
-  if (!isRecord(given) && !readNames(given)) {
-    throw new BroadheadError("type", `join takes the keys' names or options such as { on }, not ${showValue(given)}.`);
+export function joinSettingsOf(given: readonly unknown[]): JoinSettings {
+  if (!isRecord(given[0]) && !readNames(given[0])) {
+    throw new BroadheadError(
+      "type",
+      `join takes the keys' names or options such as { on }, not ${showValue(given[0])}.`,
+    );
   }
-  const options = readOptions("join", joinOptions, isRecord(given) ? given : { on: given }) as OptionsOf<
-    typeof joinOptions
-  >;
+  const options = readArguments("join", FIELDS, ["on", "how"], given);
   const { on, how, suffix } = options;
   const rest = { where: options.where ?? undefined, suffix, ordered: options.maintainOrder };
   const [leftOn, rightOn] = [options.leftOn ?? on, options.rightOn ?? on];

@@ -39,3 +39,8 @@ export function namedTerms(verb: string, { columns }: PlanNode, outputs: readonl
   );
   return named;
 }
+
+/** In a group's `agg`, a selector passes over the keys. */
+export function withoutKeys(input: PlanNode, keys: readonly Named[]): PlanNode {
+  return { ...input, columns: input.columns.filter(({ field }) => !keys.some(([name]) => name === field.name)) };
+}

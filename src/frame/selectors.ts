@@ -183,10 +183,12 @@ export const selectors = Object.freeze({
     const expression = new RegExp(pattern);
     return where("matches", [String(expression)], ({ name }) => name.search(expression) >= 0);
   },
-  /** The columns of exactly these types. */
+  /** The columns of these types. Any layout of strings stands for all of them. */
   byDtype(...given: (DataType | string | readonly (DataType | string)[])[]): Selector {
     const wanted = given.flat().map((type) => givenType(type));
-    return where("byDtype", wanted.map(typeName), ({ type }) => wanted.some((each) => sameType(each, type)));
+    return where("byDtype", wanted.map(typeName), ({ type }) =>
+      wanted.some((each) => sameType(each, type) || (isString(each) && isString(type))),
+    );
   },
   /** Integers, floats and decimals. */
   numeric: byValues("numeric", (type) => isInteger(type) || isFloating(type) || isDecimal(type)),

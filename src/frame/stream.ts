@@ -15,13 +15,14 @@ import { computed, projected } from "../plan/verbs/select.js";
 import { nodesIn } from "../plan/walk.js";
 import { decoded, placeholder } from "../primitives/rows/row-expr.js";
 import { batchesOf, type CollectOptions, computeInTurns, dataOf } from "./compute.js";
-import { Frame, joinFrames, OF_QUERY, QUERY } from "./frame.js";
+import { Frame, joinFrames, OF_AGGREGATES, OF_QUERY, QUERY } from "./frame.js";
 import { AGGREGATED, Groups } from "./group-by.js";
-import type { JoinOptions, Names } from "./join-options.js";
+import type { JoinArguments } from "./join-options.js";
 import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
 import { type Table, tableData, wrapTable } from "./table.js";
+import { checkNoMore } from "./verbs/arguments.js";
 
 /** Whoever takes a batch disposes of it. */
 export type Batches = AsyncGenerator<Table, void, undefined>;
@@ -55,7 +56,7 @@ export class BatchReader {
  * A table that arrives in batches. It has the verbs of a Table, which check names and types at once. Nothing is read until
  * it is collected, written or iterated, and then only the columns and rows that the query needs.
  */
-export class Stream extends Frame<Stream> implements AsyncIterable<Table> {
+export class Stream extends Frame<Stream, AggregatedStream> implements AsyncIterable<Table> {
   readonly #query: () => Query;
 
   /** Only the engine calls this. Make a stream with `scan` or `stream`. */
@@ -74,28 +75,65 @@ export class Stream extends Frame<Stream> implements AsyncIterable<Table> {
     return new Stream(query);
   }
 
+  [OF_AGGREGATES](build: () => readonly [PlanNode, Query]): AggregatedStream {
+    return new AggregatedStream(build);
+  }
+
   /** Keeps it from being taken for an object of names or options. */
   get [Symbol.toStringTag](): string {
     return "Stream";
   }
 
+  /**
+   * The rows in groups, by names, expressions or an object that names expressions. Go on with `agg`, `head` or `topK`.
+   * Groups come in order of first appearance, unless the option `maintainOrder` is false. Null is a key like any other.
+   * @example
+   * const days = await bh.stream([bh.table({ town: ["Ayr", "Ayr"], rain: [4.5, 1] })]);
+   * (await days.groupBy("town").agg(col("rain").sum())).toArray(); // [{ town: "Ayr", rain: 5.5 }]
+   */
   groupBy(...keys: Outputs[]): StreamGroups {
     return new StreamGroups(this, keys);
   }
 
-  /** A hash join with a Table or another Stream. Its columns and its order are those of a Table's join. */
-  join(other: Table | Stream, on: Names | JoinOptions): Stream {
+  /**
+   * Pairs the rows whose keys are equal: this table's columns, then the other's without its keys. Rows come in this
+   * table's order, each with its matches in the other's order, and then in a right or full join the other's unmatched
+   * rows. Null keys never match.
+   *
+   * Options:
+   * - `on`, or `leftOn` and `rightOn`: the keys' names.
+   * - `how`: `inner` (the default), `left`, `right`, `full`, `semi`, `anti` or `cross`.
+   * - `where`: a further condition for a pair of rows to match.
+   * - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+   * - `maintainOrder`: false lets the rows come in any order.
+   * @example
+   * const towns = bh.table({ id: [1], town: ["Ayr"] });
+   * const visits = await bh.stream([bh.table({ id: [1, 2] })]);
+   * (await visits.join(towns, "id").collect()).toArray(); // [{ id: 1n, town: "Ayr" }]
+   */
+  join(other: Table | Stream, ...on: JoinArguments): Stream {
     return joinFrames(this, other, on) as Stream;
   }
 
-  /** One row of aggregates. Await it for the Table, or go on with more verbs. */
+  /**
+   * One row of aggregates, which are given as for `select`. Await it for the Table, or go on with more verbs.
+   * @example
+   * const days = await bh.stream([bh.table({ rain: [4.5, 1] })]);
+   * (await days.agg({ most: col("rain").max() })).toArray(); // [{ most: 4.5 }]
+   */
   agg(...outputs: Outputs[]): AggregatedStream {
     const query = this[QUERY];
     return new AggregatedStream(() => [aggregated(query.node, [], namedTerms("agg", query.node, outputs)), query]);
   }
 
-  /** The first rows. Reading stops once it has them. */
-  head(rows = 10): Stream {
+  /**
+   * The first rows, 10 by default. Reading stops once it has them.
+   * @example
+   * const days = await bh.stream([bh.table({ rain: [4.5, 1] })]);
+   * (await days.head(1).collect()).toArray(); // [{ rain: 4.5 }]
+   */
+  head(rows = 10, ...none: never[]): Stream {
+    checkNoMore("head", none);
     return this.slice(0, checkedCount("head", rows));
   }
 
@@ -218,7 +256,12 @@ export class AggregatedStream extends Stream implements Promise<Table> {
 
 /** A stream's rows in groups, which come in order of first appearance. */
 export class StreamGroups extends Groups<Stream> {
-  /** A row for each group. Await it for the Table, or go on with more verbs. Dictionary keys come out as their values. */
+  /**
+   * A row for each group. Await it for the Table, or go on with more verbs. Dictionary keys come out as their values.
+   * @example
+   * const days = await bh.stream([bh.table({ town: ["Ayr", "Ayr"] })]);
+   * (await days.groupBy("town").agg({ days: bh.countAll() })).toArray(); // [{ town: "Ayr", days: 2n }]
+   */
   agg(...outputs: Outputs[]): AggregatedStream {
     return new AggregatedStream(() => this[AGGREGATED](outputs));
   }

@@ -10,18 +10,20 @@ import { BroadheadError } from "../errors.js";
 import { describeTrace, type Trace } from "../exec/trace.js";
 import type { WriteOptions } from "../io/options.js";
 import { writeBatches } from "../io/write.js";
+import type { PlanNode } from "../plan/node.js";
 import { aggregated } from "../plan/verbs/aggregate.js";
 import { indexOfColumn } from "../plan/verbs/resolve.js";
 import { type Column, valuesOf, wrapColumn } from "./column.js";
 import { type CollectOptions, collect, computeNow } from "./compute.js";
-import { Frame, type Indices, joinFrames, OF_QUERY, QUERY } from "./frame.js";
+import { Frame, type Indices, joinFrames, OF_AGGREGATES, OF_QUERY, QUERY } from "./frame.js";
 import { GroupBy } from "./group-by.js";
 import { disposedError } from "./holding.js";
-import type { JoinOptions, Names } from "./join-options.js";
+import type { JoinArguments } from "./join-options.js";
 import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
 import type { Stream } from "./stream.js";
+import { checkNoMore } from "./verbs/arguments.js";
 import { rowsOfTail } from "./verbs/rows.js";
 
 /** Columns that had to be copied when they were imported. */
@@ -44,7 +46,7 @@ export function tableData(table: Table): TableData {
  * Immutable named columns of one length. Its verbs check names and types at once, and build a plan that is optimised and
  * run when the result is read.
  */
-export class Table extends Frame<Table> {
+export class Table extends Frame<Table, Table> {
   #query?: Query;
   /** The rows that `head` or `tail` asked for, all of which are shown. */
   #shownRows?: number;
@@ -63,6 +65,11 @@ export class Table extends Frame<Table> {
 
   [OF_QUERY](query: Query): Table {
     return new Table(query);
+  }
+
+  [OF_AGGREGATES](build: () => readonly [PlanNode, Query]): Table {
+    const [node, input] = build();
+    return new Table(new Query(node, [input]));
   }
 
   /** Keeps it from being taken for an object of names or options. */
@@ -88,28 +95,55 @@ export class Table extends Frame<Table> {
     });
   }
 
+  /**
+   * The rows in groups, by names, expressions or an object that names expressions. Go on with `agg`, `head` or `topK`.
+   * Groups come in order of first appearance, unless the option `maintainOrder` is false. Null is a key like any other.
+   * @example
+   * const t = bh.table({ town: ["Ayr", "Ayr"], rain: [4.5, 1] });
+   * t.groupBy("town").agg(col("rain").sum()).toArray(); // [{ town: "Ayr", rain: 5.5 }]
+   */
   groupBy(...keys: Outputs[]): GroupBy {
     return new GroupBy(this, keys);
   }
 
   /**
-   * A hash join: this table's columns, then the other's without its keys. Rows come in this table's order, each with its
-   * matches in the other's order, and then in a right or full join the other's unmatched rows. Null keys never match.
+   * Pairs the rows whose keys are equal: this table's columns, then the other's without its keys. Rows come in this
+   * table's order, each with its matches in the other's order, and then in a right or full join the other's unmatched
+   * rows. Null keys never match.
+   *
+   * Options:
+   * - `on`, or `leftOn` and `rightOn`: the keys' names.
+   * - `how`: `inner` (the default), `left`, `right`, `full`, `semi`, `anti` or `cross`.
+   * - `where`: a further condition for a pair of rows to match.
+   * - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+   * - `maintainOrder`: false lets the rows come in any order.
+   * @example
+   * const towns = bh.table({ id: [1], town: ["Ayr"] });
+   * bh.table({ id: [1, 2] }).join(towns, "id", { how: "left" }).column("town").toArray(); // ["Ayr", null]
    */
-  join(other: Table, on: Names | JoinOptions): Table;
-  join(other: Stream, on: Names | JoinOptions): Stream;
-  join(other: Table | Stream, on: Names | JoinOptions): Table | Stream {
+  join(other: Table, ...on: JoinArguments): Table;
+  join(other: Stream, ...on: JoinArguments): Stream;
+  join(other: Table | Stream, ...on: JoinArguments): Table | Stream {
     return joinFrames(this, other, on) as Table | Stream;
   }
 
-  /** One row of aggregates over the whole table. */
+  /**
+   * One row of aggregates over the whole table. They are given as for `select`.
+   * @example
+   * bh.table({ rain: [4.5, 1] }).agg({ days: bh.countAll(), most: col("rain").max() }).toArray(); // [{ days: 2n, most: 4.5 }]
+   */
   agg(...outputs: Outputs[]): Table {
     const query = this[QUERY];
     return new Table(new Query(aggregated(query.node, [], namedTerms("agg", query.node, outputs)), [query]));
   }
 
-  /** The first rows. After `sort`, they are found without sorting the others. */
-  head(rows = 5): Table {
+  /**
+   * The first rows, 5 by default. After `sort`, they are found without sorting the others.
+   * @example
+   * bh.table({ x: ["c", "a", "b"] }).sort("x").head(2).column("x").toArray(); // ["a", "b"]
+   */
+  head(rows = 5, ...none: never[]): Table {
+    checkNoMore("head", none);
     const first = this.slice(0, checkedCount("head", rows));
     first.#shownRows = rows;
     return first;

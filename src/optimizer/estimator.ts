@@ -129,6 +129,8 @@ export class Estimator {
       case "aggregate":
       case "distinct":
         return groupsOf(node.keys);
+      case "pivot":
+        return groupsOf(node.index);
       case "groupHead":
         return Math.min(rows, groupsOf(node.keys) * node.count);
       case "sort":

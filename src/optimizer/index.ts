@@ -2,6 +2,7 @@
 // none raises an error that the plan as written would not. So any rule after the first can be left out.
 
 import type { Plan } from "../plan/node.js";
+import { addJoinRanges } from "./add-join-ranges.js";
 import { addKeyFilters } from "./add-key-filters.js";
 import { Estimator } from "./estimator.js";
 import { hintScans } from "./hint-scans.js";
@@ -21,6 +22,7 @@ export const RULES: readonly Rule[] = [
   pushLimits,
   waiveOrder,
   orderJoins,
+  addJoinRanges,
   addKeyFilters,
   hintScans,
   pruneColumns,

@@ -21,6 +21,13 @@ function narrowed(node: PlanNode, isNeeded: (column: PlanColumn) => boolean): Pl
       return { ...node, computed: node.computed.filter(({ column }) => isNeeded(column)) };
     case "aggregate":
       return { ...node, aggregates: node.aggregates.filter(({ column }) => isNeeded(column)) };
+    case "pivot": {
+      const values = node.values.map((each) => ({
+        ...each,
+        columns: each.columns.filter(({ column }) => isNeeded(column)),
+      }));
+      return { ...node, values: values.filter(({ columns }) => columns.length > 0) };
+    }
     case "join":
       return {
         ...node,

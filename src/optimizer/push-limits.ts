@@ -17,6 +17,8 @@ function limited(node: PlanNode, rows: number): PlanNode {
       return mapInputs(node, head);
     case "slice":
       return rewritten(node.start < 0 ? node : { ...node, length: Math.min(rows, node.length ?? rows) });
+    case "asof":
+      return withInputs(node, [head(node.inputs[0]), rewritten(node.inputs[1])]);
     case "join":
       // Each left row gives at least one row.
       return node.how === "left"

@@ -133,6 +133,11 @@ function pushed(node: PlanNode, predicates: readonly Term[]): PlanNode {
       const onInput = readsOnly(node.inputs[0].columns);
       return through(node, predicates, (term) => (onInput(term) ? term : undefined));
     }
+    case "asof": {
+      const [left, right] = node.inputs;
+      const [toLeft, stay] = split(predicates, readsOnly(left.columns));
+      return filterOver(withInputs(node, [pushed(left, toLeft), pushed(right, [])]), stay);
+    }
     case "concat": {
       const inputs = node.inputs.map((input, i) =>
         pushed(input, predicates.map(replacing(node.columns.map((column, n) => [column, node.sources[i][n]])))),

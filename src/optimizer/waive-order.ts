@@ -26,6 +26,8 @@ function needsOrder(node: PlanNode, input: number, shows: boolean): boolean {
     case "concat":
     case "explode":
       return shows;
+    case "asof":
+      return shows || input === 1;
     case "join":
       return shows && (input === 0 || !testsExistence(node));
     case "sort": {

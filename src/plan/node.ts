@@ -1,7 +1,8 @@
 // The nodes of a plan. Each is plain data: what it does, its inputs, and the columns that it gives.
 
-import type { ChunkedData } from "../arrow/data.js";
+import type { ChunkedData, ScalarData } from "../arrow/data.js";
 import type { DataType } from "../arrow/type.js";
+import type { AsofRules } from "../functions/sets/asof-table.js";
 import type { ScanHint, Source } from "../io/source.js";
 import type { Call, Direction, PlanColumn, Term } from "./term.js";
 
@@ -85,6 +86,13 @@ export interface JoinKey {
   readonly filter?: number;
 }
 
+/** A term of each side of a join. In every pair of rows that the query keeps, that of the `lower` side is not the greater. */
+export interface JoinRange {
+  readonly left: Term;
+  readonly right: Term;
+  readonly lower: "left" | "right";
+}
+
 /** Without keys, every row matches every row. */
 export interface JoinNode extends Reordering {
   readonly kind: "join";
@@ -96,6 +104,17 @@ export interface JoinNode extends Reordering {
   readonly build: "left" | "right";
   /** The optimiser's estimate, which sizes the table. */
   readonly probeRows?: number;
+  /** The optimiser sets them where there are no keys. The executor may leave out the pairs that they rule out. */
+  readonly ranges?: readonly JoinRange[];
+}
+
+/** Each left row, beside the right row whose key is closest to its own, or beside nulls. */
+export interface AsofNode extends Base, AsofRules {
+  readonly kind: "asof";
+  /** The ordered keys, which have one type. */
+  readonly on: Pick<JoinKey, "left" | "right">;
+  /** The keys that must be equal. */
+  readonly by: readonly Pick<JoinKey, "left" | "right" | "type">[];
 }
 
 /** A stable sort. */
@@ -157,6 +176,23 @@ export interface ExplodeNode extends Base {
   readonly keepNulls: boolean;
 }
 
+/** A row for each combination of the index, in order of first appearance, with a column for each label. */
+export interface PivotNode extends Base {
+  readonly kind: "pivot";
+  readonly index: readonly PlanColumn[];
+  /** The columns that hold each row's label. The labels that have columns are given row by row, and differ from each other. */
+  readonly on: readonly { readonly column: PlanColumn; readonly labels: ChunkedData }[];
+  readonly values: readonly {
+    readonly source: PlanColumn;
+    /** The value of a cell that no row fills, if that is not null. */
+    readonly fill?: ScalarData;
+    /** The columns over which it is spread, each with the place of its label. */
+    readonly columns: readonly { readonly column: PlanColumn; readonly label: number }[];
+  }[];
+  /** Whether several rows may belong to one cell, which is an error. */
+  readonly mayRepeat: boolean;
+}
+
 export interface SampleNode extends Base {
   readonly kind: "sample";
   readonly size: { readonly rows: number } | { readonly fraction: number };
@@ -190,6 +226,7 @@ export type PlanNode =
   | ComputeNode
   | AggregateNode
   | JoinNode
+  | AsofNode
   | SortNode
   | SliceNode
   | TakeNode
@@ -198,6 +235,7 @@ export type PlanNode =
   | ConcatNode
   | ZipNode
   | ExplodeNode
+  | PivotNode
   | SampleNode
   | NumberNode
   | ReuseNode;

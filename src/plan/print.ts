@@ -5,7 +5,7 @@ import { isScalar } from "../arrow/data.js";
 import { formatValues } from "../arrow/format.js";
 import { type DataType, typeName } from "../arrow/type.js";
 import { declarationOf } from "../functions/index.js";
-import type { Computed, JoinNode, OrderKey, Plan, PlanNode } from "./node.js";
+import type { AsofNode, Computed, JoinNode, OrderKey, Plan, PlanNode } from "./node.js";
 import { type Call, type PlanColumn, partsOfOver, type Term } from "./term.js";
 
 const DEEPEST_SHOWN = 12;
@@ -79,14 +79,25 @@ class Printer {
     return keys.map(shown).join(", ");
   }
 
-  #join({ how, keys, where, build }: JoinNode): string {
+  #join({ how, keys, where, build, ranges }: JoinNode): string {
     const pairs = keys.map(
       ({ left, right, filter }) =>
         `${this.column(left)} = ${this.column(right)}${filter === undefined ? "" : ` (keys ${filter})`}`,
     );
     const on = pairs.length > 0 ? ` on ${pairs.join(", ")}` : "";
     const further = where.length > 0 ? ` where ${where.map((term) => this.term(term)).join(", ")}` : "";
-    return `Join ${how === "inner" && !on ? "cross" : how}${on}${further}; build ${build}`;
+    const bounds = ranges?.map(({ left, right, lower }) =>
+      [left, right].map((term) => this.term(term)).join(lower === "left" ? " <= " : " >= "),
+    );
+    const searched = bounds ? `; searches by ${bounds.join(", ")}` : "";
+    return `Join ${how === "inner" && !on ? "cross" : how}${on}${further}; build ${build}${searched}`;
+  }
+
+  #asof({ on, by, strategy, takesEqual, tolerance }: AsofNode): string {
+    const [keys, ...equal] = [on, ...by].map(({ left, right }) => [left, right].map((key) => this.column(key)));
+    const groups = equal.length > 0 ? ` by ${equal.map((pair) => pair.join(" = ")).join(", ")}` : "";
+    const rules = `${takesEqual ? "" : "; not equal"}${tolerance === undefined ? "" : `; within ${tolerance}`}`;
+    return `Join as of ${keys[0]}, ${strategy} in ${keys[1]}${groups}${rules}`;
   }
 
   #describe(node: PlanNode): string {
@@ -108,6 +119,12 @@ class Printer {
         return `Aggregate ${this.#computed(node.aggregates)}${node.keys.length > 0 ? ` by ${this.columns(node.keys)}` : ""}`;
       case "join":
         return this.#join(node);
+      case "asof":
+        return this.#asof(node);
+      case "pivot": {
+        const [values, on] = [node.values.map(({ source }) => source), node.on.map(({ column }) => column)];
+        return `Pivot ${this.columns(values)} on ${this.columns(on)} by ${this.columns(node.index)}`;
+      }
       case "sort":
         return `${node.limit === undefined ? "Sort" : `Top ${node.limit}`} by ${this.#order(node.keys)}`;
       case "slice":

@@ -23,6 +23,8 @@ export function madeBy(node: PlanNode): readonly PlanColumn[] {
       return node.keys.flatMap(({ merged }) => merged ?? []);
     case "explode":
       return node.lists.map(({ column }) => column);
+    case "pivot":
+      return node.values.flatMap(({ columns }) => columns.map(({ column }) => column));
     case "number":
       return [node.column];
     default:
@@ -41,7 +43,11 @@ export function termsOf(node: PlanNode): readonly Term[] {
     case "aggregate":
       return [...node.keys, ...node.aggregates.map(({ term }) => term)];
     case "join":
-      return [...node.keys.flatMap(({ left, right }) => [left, right]), ...node.where];
+      return [...[...node.keys, ...(node.ranges ?? [])].flatMap(({ left, right }) => [left, right]), ...node.where];
+    case "asof":
+      return [node.on, ...node.by].flatMap(({ left, right }) => [left, right]);
+    case "pivot":
+      return [...node.index, ...node.on.map(({ column }) => column), ...node.values.map(({ source }) => source)];
     case "sort":
       return node.keys.map(({ column }) => column);
     case "distinct":
@@ -64,6 +70,11 @@ export const readBy = (node: PlanNode): PlanColumn[] => columnsIn(termsOf(node))
 export function mapTerms(node: PlanNode, change: (term: Term) => Term): PlanNode {
   const one = (column: PlanColumn): PlanColumn => change(column) as PlanColumn;
   const within = <T extends { readonly column: PlanColumn }>(item: T): T => ({ ...item, column: one(item.column) });
+  const sides = <T extends { readonly left: Term; readonly right: Term }>(pair: T): T => ({
+    ...pair,
+    left: change(pair.left),
+    right: change(pair.right),
+  });
   const computed = <T extends Term>({ column, term }: Computed<T>): Computed<T> => ({
     column: one(column),
     term: change(term) as T,
@@ -79,13 +90,17 @@ export function mapTerms(node: PlanNode, change: (term: Term) => Term): PlanNode
         return { keys: node.keys.map(one), aggregates: node.aggregates.map(computed<Call>) };
       case "join":
         return {
-          keys: node.keys.map((key) => ({
-            ...key,
-            left: one(key.left),
-            right: one(key.right),
-            merged: key.merged && one(key.merged),
-          })),
+          keys: node.keys.map((key) => ({ ...sides(key), merged: key.merged && one(key.merged) })),
           where: node.where.map(change),
+          ranges: node.ranges?.map(sides),
+        };
+      case "asof":
+        return { on: sides(node.on), by: node.by.map(sides) };
+      case "pivot":
+        return {
+          index: node.index.map(one),
+          on: node.on.map(within),
+          values: node.values.map((each) => ({ ...each, source: one(each.source), columns: each.columns.map(within) })),
         };
       case "sort":
         return { keys: node.keys.map(within) };
@@ -110,7 +125,8 @@ export function mapTerms(node: PlanNode, change: (term: Term) => Term): PlanNode
 export function withInputs<Node extends PlanNode>(node: Node, inputs: readonly PlanNode[]): Node {
   let passed = inputs[0]?.columns ?? [];
   if (node.kind === "concat") passed = [];
-  else if (node.kind === "zip") passed = inputs.flatMap(({ columns }) => columns);
+  else if (node.kind === "zip" || node.kind === "asof") passed = inputs.flatMap(({ columns }) => columns);
+  else if (node.kind === "pivot") passed = [...new Set(node.index)];
   else if (node.kind === "aggregate") passed = [...new Set(node.keys)];
   else if (node.kind === "join" && !testsExistence(node)) passed = [...passed, ...inputs[1].columns];
   return { ...node, inputs, columns: [...passed, ...madeBy(node)] };

@@ -1,6 +1,6 @@
 // Python records a `col` expression as steps, and sends them all when it is used. A step names earlier ones by their
 // places: the one that it goes on `from`, and the `parts` that stand for some of its arguments. A method
-// that goes on from no step is one of the package's functions, such as `when`.
+// that goes on from no step is one of the package's functions, such as `when`, or if it `selects`, one of `selectors`.
 
 import * as engine from "../api.js";
 import { col, Expr } from "../api.js";
@@ -32,7 +32,8 @@ function step(built: readonly Expr[], wire: unknown, decode: (wire: unknown) => 
   const from = links.from === null ? undefined : earlier(links.from);
   const parts = asRecord(links.parts, "the parts of a step");
   const values = asList(decode(args), "arguments").map((value, i) => (i in parts ? earlier(parts[i]) : value));
-  if (method !== undefined) return callMember(from ?? engine, asText(method, "a method"), values) as Expr;
+  if (method !== undefined)
+    return callMember(from ?? (links.selects ? engine.selectors : engine), asText(method, "a method"), values) as Expr;
   if (called === undefined) return new Expr(toTerm(values[0]));
   const name = asText(called, "a function");
   return callExpr(name, from ? [from, ...values] : values, optionsFor(name, decode(options)));

@@ -33,3 +33,16 @@ inline ulong op_random_word(ulong row, ulong seed) {
 }
 
 inline uint op_random_row(uint draw, ulong seed, ulong rows) { return uint(op_random_word(draw, seed) % rows); }
+
+// A grid's cells lie column after column. A column past the last has none.
+inline Maybe<uint> op_grid_cell(uint row, uint column, uint height, uint width) {
+  return maybe(column * height + row, column < width);
+}
+
+// How many whole numbers lie from `first` to `last` and are not negative. Too many for a column give the largest uint.
+inline uint op_naturals_between(Maybe<long> first, Maybe<long> last) {
+  const long from = max(first.value, 0l);
+  return first.valid && last.valid && last.value >= from ? uint(min(last.value - from, long(~0u) - 1) + 1) : 0u;
+}
+
+inline long op_nth_natural(long first, uint row, uint start) { return max(first, 0l) + long(row - start); }

@@ -4,12 +4,14 @@ import type { PlanNode } from "../../plan/node.js";
 import type { Context } from "../context.js";
 import { type Demand, type Flow, flatMapped } from "../flow.js";
 import { aggregate } from "./aggregate.js";
+import { asof } from "./asof.js";
 import { concat, reuse } from "./combine.js";
 import { number, project, window } from "./compute.js";
 import { explode } from "./explode.js";
 import { filter } from "./filter.js";
 import { distinct, groupHead } from "./first-rows.js";
 import { join } from "./join.js";
+import { pivot } from "./pivot.js";
 import { sample } from "./sample.js";
 import { scan } from "./scan.js";
 import { slice, take } from "./slice.js";
@@ -27,6 +29,7 @@ const OPERATORS: { readonly [Kind in PlanNode["kind"]]: Operator<PlanNode & { re
   window,
   aggregate,
   join,
+  asof,
   sort,
   slice,
   take,
@@ -35,6 +38,7 @@ const OPERATORS: { readonly [Kind in PlanNode["kind"]]: Operator<PlanNode & { re
   concat,
   zip,
   explode,
+  pivot,
   sample,
   number,
   reuse,

@@ -10,9 +10,11 @@ import { type DataType, sameType, types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { nullOf } from "../../functions/numbers/operands.js";
 import { promoted } from "../../functions/numbers/promote.js";
-import { JoinTable } from "../../functions/sets/join-table.js";
+import { type CountedPairs, JoinTable } from "../../functions/sets/join-table.js";
+import { RangeTable } from "../../functions/sets/range-table.js";
 import type { JoinKind, JoinNode } from "../../plan/node.js";
 import type { PlanColumn } from "../../plan/term.js";
+import { typeOf } from "../../plan/traits.js";
 import { testsExistence } from "../../plan/walk.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { boundsOf, KeySet, suitsKeySet } from "../../primitives/hash/key-set.js";
@@ -59,6 +61,7 @@ export class Prober {
   readonly #keepsProbeRows: boolean;
   /** Set if the result depends on which build rows have matched. Without `where`, it has a bit for each key and not each row. */
   readonly #marks?: ArrayData;
+  readonly #ranges?: RangeTable;
   #pairs = 0;
 
   /** `build` has no pending predicates. With `isKept`, a result that cannot fit in memory is refused. */
@@ -93,6 +96,7 @@ export class Prober {
           : undefined,
       ] as const;
     });
+    this.#ranges = this.#rangeTable();
   }
 
   /** Gives the key filters of the probe side their sets. */
@@ -200,6 +204,31 @@ export class Prober {
     return kinds.includes(this.node.how);
   }
 
+  #rangeTable(): RangeTable | undefined {
+    const { context, node, build } = this;
+    const { ranges } = node;
+    if (!ranges || build.length < 2) return undefined;
+    const keys = ranges.map((range) => build.derive(range[node.build]));
+    return context.step(node, build, keys, () => {
+      const bounds = ranges.map((range, n) => ({
+        key: column(keys[n].data()),
+        probeType: typeOf(range[node.build === "left" ? "right" : "left"]),
+        isUpper: range.lower === node.build,
+      }));
+      const made = new RangeTable(bounds, build.length, node.ordered);
+      build.arena.keep(made.held);
+      return made;
+    });
+  }
+
+  /** The pairs that the join's ranges leave, if it has any and they are worth using. */
+  #pairsInRanges(batch: Batch): CountedPairs | undefined {
+    const { ranges = [], build } = this.node;
+    const reader = new Reader();
+    const keys = ranges.map((range) => reader.read(batch.derive(range[build === "left" ? "right" : "left"])));
+    return this.#ranges?.pairsOf({ keys, length: batch.length }, this.#keepsProbeRows);
+  }
+
   #numbersOf(batch: Batch, keys: readonly Vector[]): Vector {
     const joinTable = this.#table;
     const size = joinTable.fuses ? 6 * Math.max(keys.length, 1) : Number.POSITIVE_INFINITY;
@@ -253,7 +282,8 @@ export class Prober {
         const rows = evaluate(joinTable.rowOf(column(numbers.data())), length);
         return [Stored.of(new Counting(0, length, arena, types.uint32).data(), arena), Stored.of(rows, arena)];
       }
-      const counted = joinTable.pairsOf(sliceArray(numbers.data(), 0, length), this.#keepsProbeRows);
+      const counted =
+        this.#pairsInRanges(batch) ?? joinTable.pairsOf(sliceArray(numbers.data(), 0, length), this.#keepsProbeRows);
       if (this.isKept && !isPart && node.where.length === 0) {
         this.#pairs += counted.count;
         checkJoinSize(

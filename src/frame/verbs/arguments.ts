@@ -3,10 +3,17 @@
 import { isRecord, showValue } from "../../arrow/infer.js";
 import { BroadheadError } from "../../errors.js";
 import { camelCase, type OptionField, type OptionsSpec, option, readOptions } from "../../functions/options.js";
+import { col, Expr } from "../expr.js";
 import { type Choice, checkedColumns, readColumns } from "../selectors.js";
 
 export const columnsOption = (doc: string): OptionField<Choice[] | null> =>
   option.optional(option.other(doc, "names of columns or selectors", readColumns));
+
+/** One column, by its name or as an expression. */
+export const keyOption = (doc: string): OptionField<Expr> =>
+  option.other(doc, "a name or an expression", (value) =>
+    typeof value === "string" ? col(value) : value instanceof Expr ? value : undefined,
+  );
 
 /** `positional` lists the parameters that may be given by position. A single name takes any number of columns. */
 export function readArguments<O>(

@@ -8,10 +8,12 @@ import { ewmMean } from "./ewm.js";
 import { filtered } from "./filtered.js";
 import { floordiv } from "./floordiv.js";
 import { rankOfValues, reversed } from "./order.js";
+import { periods } from "./periods.js";
 import { listGet, pick, requiredPlace } from "./pick.js";
 import { rollingBy, rollingRows } from "./rolling.js";
 
 export const polars: readonly Declaration[] = [
   ...[convert, floordiv, filtered, cut, qcut, pick, requiredPlace, listGet],
   ...[rankOfValues, reversed, rollingRows, rollingBy, ewmMean],
+  ...periods,
 ];

@@ -20,13 +20,13 @@ export interface JoinSettings {
   readonly ordered: boolean;
 }
 
-function comparedType(left: Field, right: Field): DataType {
+export function comparedType(verb: string, left: Field, right: Field): DataType {
   try {
-    return commonKeyType("join", [left.type, right.type]);
+    return commonKeyType(verb, [left.type, right.type]);
   } catch (error) {
     if (!kindOf(error)) throw error;
     const [one, other] = [left, right].map(({ name, type }) => `${JSON.stringify(name)} (${typeName(type)})`);
-    throw new BroadheadError("type", `join cannot compare the keys ${one} and ${other}. Cast one of them first.`);
+    throw new BroadheadError("type", `${verb} cannot compare the keys ${one} and ${other}. Cast one of them first.`);
   }
 }
 
@@ -53,7 +53,7 @@ export function joined(
   const keepsRight = how === "right" || how === "full";
   const keys = leftKeys.map((key, n): JoinKey => {
     const other = right.columns[rightPlaces[n]];
-    const type = comparedType(key.field, other.field);
+    const type = comparedType("join", key.field, other.field);
     const mergedType = sameType(key.field.type, other.field.type) ? key.field.type : type;
     return {
       left: key,

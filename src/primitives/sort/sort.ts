@@ -53,7 +53,7 @@ function sortedWords(word: RowExpr, length: number, bits: number): SortedWords {
 }
 
 /** For each number up to `count`, how many of the ascending words are below it. A GPU searches for all at once. */
-function runStarts(words: ArrayData, count: number): ArrayData {
+export function runStarts(words: ArrayData, count: number): ArrayData {
   const { length } = words;
   if (currentDevice().form === "gpu") {
     const args = [table("uint", () => words.buffers[0]), parameter(length, types.uint32), position];
