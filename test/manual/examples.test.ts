@@ -1,4 +1,4 @@
-// The manual's TypeScript examples run, and a statement that ends in `// value` has that value.
+// The manual's TypeScript examples run, and give the results that their comments show.
 // python-shim/tests/test_manual.py runs the Python ones.
 
 import assert from "node:assert/strict";
@@ -6,12 +6,11 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as bh from "broadhead";
 import { afterAll, beforeAll, test } from "vitest";
 import { root } from "../../scripts/shell.js";
 import { examplesOf, PAGES } from "./pages.js";
+import { runExample } from "./shown.js";
 
-const AsyncFunction = (async () => {}).constructor;
 const NOT_SCRIPTS = ["README.md", "docs/notebooks.md", "docs/plots.md", "docs/adding-a-function.md"];
 const FLIGHTS = join(root, "node_modules/vega-datasets/data/flights-3m.parquet");
 
@@ -23,28 +22,18 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function check(value, expected) {
-  if (value instanceof bh.Table) assert.equal(value.toArray().length, value.numRows);
-  if (expected) assert.deepEqual(value, expected[0]);
-}
-
-/** Gives each statement that is an expression to `check`. */
-function checked(code) {
-  return code
-    .replace(/^import .*/gm, "")
-    .replace(/^(?!const )([a-z].*(?:\n[ })].*)*?);(?: \/\/ (.*))?$/gm, (_, expression, comment) => {
-      const expected = /^(["[{\d]|null$)/.test(comment ?? "") ? `[${comment}]` : "undefined";
-      return `check(${expression}, ${expected});`;
-    });
-}
-
 for (const page of PAGES.filter((page) => !NOT_SCRIPTS.includes(page) && examplesOf(page, "ts").length > 0)) {
   test(page, async () => {
-    const code = examplesOf(page, "ts").map(checked).join("\n");
-    assert.match(code, /^check\(/m);
-    await new AsyncFunction("bh", "col", "check", code)(bh, bh.col, check);
+    assert.notEqual(await runExample(examplesOf(page, "ts").join("\n")), 0, "No example shows its result.");
   });
 }
+
+test("an example fails if it shows a wrong result", async () => {
+  const table = "bh.table({ a: [1.5], b: [null] });";
+  assert.equal(await runExample(`${table}\n// a    b\n// 1.5  null\n1 - 2; // -1\n1; // a remark`), 2);
+  for (const wrong of [`${table}\n// a    b\n// 2.5  null`, `${table}\n// a    b`, "1 < 2; // false", "[1n]; // [1]"])
+    await assert.rejects(runExample(wrong), assert.AssertionError);
+});
 
 test("the cells of README.md and the pages on notebooks and plots run in the kernel", () => {
   const plots = ["docs/notebooks.md", "docs/plots.md"]
