@@ -2781,8 +2781,16 @@ class TableMembers:
 
     @forwarded
     def join(self, other: Any, /, on: Any = ..., *, left_on: Any = ..., right_on: Any = ..., how: Literal["left", "right", "inner", "full", "semi", "anti", "cross"] = ..., where: Any = ..., suffix: str = ..., maintain_order: bool = ...) -> Any:
-        """A hash join: this table's columns, then the other's without its keys. Rows come in this table's order, each with its
-        matches in the other's order, and then in a right or full join the other's unmatched rows. Null keys never match.
+        """Pairs the rows whose keys are equal: this table's columns, then the other's without its keys. Rows come in this
+        table's order, each with its matches in the other's order, and then in a right or full join the other's unmatched
+        rows. Null keys never match.
+
+        Options:
+        - `on`, or `left_on` and `right_on`: the keys' names.
+        - `how`: `inner` (the default), `left`, `right`, `full`, `semi`, `anti` or `cross`.
+        - `where`: a further condition for a pair of rows to match.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+        - `maintain_order`: false lets the rows come in any order.
 
         Parameters
         ----------
@@ -2800,11 +2808,11 @@ class TableMembers:
 
     @forwarded
     def agg(self, *outputs: Any, **named: Any) -> Table:
-        """One row of aggregates over the whole table."""
+        """One row of aggregates over the whole table. They are given as for `select`."""
 
     @forwarded
     def head(self, rows: float = ..., /) -> Table:
-        """The first rows. After `sort`, they are found without sorting the others."""
+        """The first rows, 5 by default. After `sort`, they are found without sorting the others."""
 
     @forwarded
     def tail(self, n: float = ..., /) -> Table:
@@ -2854,17 +2862,6 @@ class TableMembers:
     @forwarded
     def drop(self, *columns: Any, strict: bool = ...) -> Table:
         """All columns but these. With `strict=False`, a name that the table lacks is no error.
-
-        Parameters
-        ----------
-        strict
-            False passes over names that the table does not have.
-        """
-
-    @forwarded
-    def rename(self, mapping: Any, /, *, strict: bool = ...) -> Table:
-        """The same columns under new names. It takes an object from old names to new ones, or a function of the old name.
-        With `strict=False`, a name that the table lacks is no error.
 
         Parameters
         ----------
@@ -3033,6 +3030,132 @@ class TableMembers:
         """
 
     @forwarded
+    def pivot(self, on: Any = ..., on_columns: Any = ..., *, index: Any = ..., values: Any = ..., aggregate_function: Any = ..., sort_columns: bool = ..., column_naming: Literal["auto", "combine"] = ..., separator: str = ..., maintain_order: bool = ...) -> Table:
+        """Makes a long table wide: each value of the column `on` becomes a column. A Table finds those values at once, and so
+        computes its rows. A Stream must be given them as `on_columns`.
+
+        Options:
+        - `index`: the result has a row for each combination of these columns.
+        - `values`: the columns that fill the cells. If one of these two is left out, it is all the other columns.
+        - `aggregate_function`: `first`, `last`, `min`, `max`, `sum`, `mean`, `median`, `len`, or an aggregate of
+          `bh.element()`. Without it, two rows for one cell are an error. An empty cell is null, or for `sum` and `len`, 0.
+        - `on_columns`: the values that get a column, in order.
+        - `sort_columns`: true puts the new columns in order of their values.
+        - `column_naming`, `separator`: several `values`, or `"combine"`, give names such as `rain_May`.
+        - `maintain_order`: false lets the rows come in any order.
+
+        Parameters
+        ----------
+        on
+            The columns whose values name the new columns, if they are not given by position.
+        on_columns
+            The values of `on` that get a column, in order. By default, all that there are. A Stream needs them.
+        index
+            The result has a row for each combination of these. By default, all columns but `on` and `values`.
+        values
+            The columns that fill the cells. By default, all but `on` and `index`.
+        aggregate_function
+            How the rows of one cell are combined: by name, or as an aggregate of `bh.element()`. Without it, a cell takes one row.
+        sort_columns
+            Whether the new columns come in order of their values. By default they come in order of first appearance.
+        column_naming
+            Whether the new names start with that of the values: only if those are several (`auto`), or always (`combine`).
+        separator
+            What follows the name of the values there. `_` by default.
+        maintain_order
+            False lets the rows come in any order, which can save a sort.
+        """
+
+    @forwarded
+    def join_asof(self, other: Any, /, on: Any = ..., *, left_on: Any = ..., right_on: Any = ..., by: Any = ..., by_left: Any = ..., by_right: Any = ..., strategy: Literal["forward", "backward", "nearest"] = ..., tolerance: Any = ..., allow_exact_matches: bool = ..., coalesce: bool = ..., suffix: str = ...) -> Any:
+        """Gives each row the row of `other` whose key is closest to its own, or nulls if there is none. Rows keep their order,
+        and neither table has to be sorted. `other` must fit in memory.
+
+        Options:
+        - `on`, or `left_on` and `right_on`: the key, which is a number, a time or a string.
+        - `by`, or `by_left` and `by_right`: columns that must be equal too.
+        - `strategy`: the last row at or before the key (`backward`, the default), the first at or after it (`forward`), or
+          the `nearest`.
+        - `tolerance`: the greatest distance. For times it is text such as "90m", in which a day has 24 hours.
+        - `allow_exact_matches`: false passes over equal keys.
+        - `coalesce`: false keeps the other's key, even if it has the same name.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+
+        Parameters
+        ----------
+        on
+            The ordered key, if both tables have it under this name.
+        by
+            Columns that must be equal for two rows to match, if both tables have them under these names.
+        strategy
+            The last row at or before the key (`backward`, the default), the first at or after it (`forward`), or the `nearest`.
+        tolerance
+            The greatest distance between keys that match: a number, or for times text such as "90m".
+        allow_exact_matches
+            False passes over rows with an equal key.
+        coalesce
+            False keeps the right table's key even if the left table's has the same name.
+        suffix
+            Added to the name of a right column that the left table has too. `_right` by default.
+        """
+
+    @forwarded
+    def join_where(self, other: Any, /, *predicates: Any, how: Literal["left", "right", "inner", "full", "semi", "anti"] = ..., suffix: str = ..., maintain_order: bool = ...) -> Any:
+        """The pairs of rows that meet all these conditions. Inequalities between the two tables are searched for, so not every
+        pair is tested. Rows come in the order of `join`.
+
+        Options:
+        - `how`: `inner` (the default), `left`, `right`, `full`, `semi` or `anti`.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`. Conditions use those names.
+        - `maintain_order`: false lets the rows come in any order.
+
+        Parameters
+        ----------
+        how
+            Which rows without a match are kept, as for `join`. `inner` by default.
+        suffix
+            Added to the name of a right column that the left table has too. `_right` by default.
+        maintain_order
+            False lets the rows come in any order, which can save a sort.
+        """
+
+    @forwarded
+    def group_by_dynamic(self, index_column: Any, /, *, every: Any = ..., period: Any = ..., offset: Any = ..., closed: Literal["both", "left", "right", "none"] = ..., label: Literal["left", "right", "datapoint"] = ..., group_by: Any = ..., start_by: Literal["datapoint", "window", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"] = ..., include_boundaries: bool = ...) -> Any:
+        """Groups the rows by windows of a column of times or integers, which does not have to be sorted. Go on with `agg`.
+        The result is sorted by the further keys and then by time. Windows without rows are left out.
+
+        Options:
+        - `every`: the step between windows, such as "15m", "1d", "1w" or "1mo". Days and months follow the column's zone.
+        - `period`: their length, if it is not `every`. A longer one makes them overlap.
+        - `offset`: moves them all.
+        - `closed`: which ends belong to a window: `left` (the default), `right`, `both` or `none`.
+        - `label`: the column shows a window's `left` end (the default), its `right` end, or its first `datapoint`.
+        - `group_by`: further keys.
+        - `start_by`: the first starts at a multiple of `every` (`window`, the default), at the first `datapoint`, or on a
+          weekday such as `sunday`.
+        - `include_boundaries`: true adds the columns `_lower_boundary` and `_upper_boundary`.
+
+        Parameters
+        ----------
+        every
+            The step between the windows' starts, such as "15m", "1w" or "1mo". For integers it is a number.
+        period
+            The windows' length. By default it is `every`, and a longer one makes them overlap.
+        offset
+            Moves all windows by this much.
+        closed
+            Which ends belong to a window. `left` by default.
+        label
+            What the index column shows of a window: its start (`left`, the default), its end, or its earliest time.
+        group_by
+            Further keys. Each of their groups has windows of its own.
+        start_by
+            The first window starts at a multiple of `every` (`window`, the default), at the earliest time, or on a weekday.
+        include_boundaries
+            Adds the columns `_lower_boundary` and `_upper_boundary`.
+        """
+
+    @forwarded
     def plan(self) -> str:
         """The optimised plan, as text with each step above its inputs. The query does not run."""
 
@@ -3042,7 +3165,16 @@ class StreamMembers:
 
     @forwarded
     def join(self, other: Any, /, on: Any = ..., *, left_on: Any = ..., right_on: Any = ..., how: Literal["left", "right", "inner", "full", "semi", "anti", "cross"] = ..., where: Any = ..., suffix: str = ..., maintain_order: bool = ...) -> Stream:
-        """A hash join with a Table or another Stream. Its columns and its order are those of a Table's join.
+        """Pairs the rows whose keys are equal: this table's columns, then the other's without its keys. Rows come in this
+        table's order, each with its matches in the other's order, and then in a right or full join the other's unmatched
+        rows. Null keys never match.
+
+        Options:
+        - `on`, or `left_on` and `right_on`: the keys' names.
+        - `how`: `inner` (the default), `left`, `right`, `full`, `semi`, `anti` or `cross`.
+        - `where`: a further condition for a pair of rows to match.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+        - `maintain_order`: false lets the rows come in any order.
 
         Parameters
         ----------
@@ -3060,11 +3192,11 @@ class StreamMembers:
 
     @forwarded
     def agg(self, *outputs: Any, **named: Any) -> Table:
-        """One row of aggregates. Await it for the Table, or go on with more verbs."""
+        """One row of aggregates, which are given as for `select`. Await it for the Table, or go on with more verbs."""
 
     @forwarded
     def head(self, rows: float = ..., /) -> Stream:
-        """The first rows. Reading stops once it has them."""
+        """The first rows, 10 by default. Reading stops once it has them."""
 
     @forwarded
     def collect(self, *, on_progress: Any = ...) -> Table:
@@ -3106,17 +3238,6 @@ class StreamMembers:
     @forwarded
     def drop(self, *columns: Any, strict: bool = ...) -> Stream:
         """All columns but these. With `strict=False`, a name that the table lacks is no error.
-
-        Parameters
-        ----------
-        strict
-            False passes over names that the table does not have.
-        """
-
-    @forwarded
-    def rename(self, mapping: Any, /, *, strict: bool = ...) -> Stream:
-        """The same columns under new names. It takes an object from old names to new ones, or a function of the old name.
-        With `strict=False`, a name that the table lacks is no error.
 
         Parameters
         ----------
@@ -3290,6 +3411,132 @@ class StreamMembers:
             The name of the column that says where each value came from. `variable` by default.
         value_name
             The name of the column of values. `value` by default.
+        """
+
+    @forwarded
+    def pivot(self, on: Any = ..., on_columns: Any = ..., *, index: Any = ..., values: Any = ..., aggregate_function: Any = ..., sort_columns: bool = ..., column_naming: Literal["auto", "combine"] = ..., separator: str = ..., maintain_order: bool = ...) -> Stream:
+        """Makes a long table wide: each value of the column `on` becomes a column. A Table finds those values at once, and so
+        computes its rows. A Stream must be given them as `on_columns`.
+
+        Options:
+        - `index`: the result has a row for each combination of these columns.
+        - `values`: the columns that fill the cells. If one of these two is left out, it is all the other columns.
+        - `aggregate_function`: `first`, `last`, `min`, `max`, `sum`, `mean`, `median`, `len`, or an aggregate of
+          `bh.element()`. Without it, two rows for one cell are an error. An empty cell is null, or for `sum` and `len`, 0.
+        - `on_columns`: the values that get a column, in order.
+        - `sort_columns`: true puts the new columns in order of their values.
+        - `column_naming`, `separator`: several `values`, or `"combine"`, give names such as `rain_May`.
+        - `maintain_order`: false lets the rows come in any order.
+
+        Parameters
+        ----------
+        on
+            The columns whose values name the new columns, if they are not given by position.
+        on_columns
+            The values of `on` that get a column, in order. By default, all that there are. A Stream needs them.
+        index
+            The result has a row for each combination of these. By default, all columns but `on` and `values`.
+        values
+            The columns that fill the cells. By default, all but `on` and `index`.
+        aggregate_function
+            How the rows of one cell are combined: by name, or as an aggregate of `bh.element()`. Without it, a cell takes one row.
+        sort_columns
+            Whether the new columns come in order of their values. By default they come in order of first appearance.
+        column_naming
+            Whether the new names start with that of the values: only if those are several (`auto`), or always (`combine`).
+        separator
+            What follows the name of the values there. `_` by default.
+        maintain_order
+            False lets the rows come in any order, which can save a sort.
+        """
+
+    @forwarded
+    def join_asof(self, other: Any, /, on: Any = ..., *, left_on: Any = ..., right_on: Any = ..., by: Any = ..., by_left: Any = ..., by_right: Any = ..., strategy: Literal["forward", "backward", "nearest"] = ..., tolerance: Any = ..., allow_exact_matches: bool = ..., coalesce: bool = ..., suffix: str = ...) -> Any:
+        """Gives each row the row of `other` whose key is closest to its own, or nulls if there is none. Rows keep their order,
+        and neither table has to be sorted. `other` must fit in memory.
+
+        Options:
+        - `on`, or `left_on` and `right_on`: the key, which is a number, a time or a string.
+        - `by`, or `by_left` and `by_right`: columns that must be equal too.
+        - `strategy`: the last row at or before the key (`backward`, the default), the first at or after it (`forward`), or
+          the `nearest`.
+        - `tolerance`: the greatest distance. For times it is text such as "90m", in which a day has 24 hours.
+        - `allow_exact_matches`: false passes over equal keys.
+        - `coalesce`: false keeps the other's key, even if it has the same name.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`.
+
+        Parameters
+        ----------
+        on
+            The ordered key, if both tables have it under this name.
+        by
+            Columns that must be equal for two rows to match, if both tables have them under these names.
+        strategy
+            The last row at or before the key (`backward`, the default), the first at or after it (`forward`), or the `nearest`.
+        tolerance
+            The greatest distance between keys that match: a number, or for times text such as "90m".
+        allow_exact_matches
+            False passes over rows with an equal key.
+        coalesce
+            False keeps the right table's key even if the left table's has the same name.
+        suffix
+            Added to the name of a right column that the left table has too. `_right` by default.
+        """
+
+    @forwarded
+    def join_where(self, other: Any, /, *predicates: Any, how: Literal["left", "right", "inner", "full", "semi", "anti"] = ..., suffix: str = ..., maintain_order: bool = ...) -> Any:
+        """The pairs of rows that meet all these conditions. Inequalities between the two tables are searched for, so not every
+        pair is tested. Rows come in the order of `join`.
+
+        Options:
+        - `how`: `inner` (the default), `left`, `right`, `full`, `semi` or `anti`.
+        - `suffix`: is added to the other's names that this table has too, in place of `_right`. Conditions use those names.
+        - `maintain_order`: false lets the rows come in any order.
+
+        Parameters
+        ----------
+        how
+            Which rows without a match are kept, as for `join`. `inner` by default.
+        suffix
+            Added to the name of a right column that the left table has too. `_right` by default.
+        maintain_order
+            False lets the rows come in any order, which can save a sort.
+        """
+
+    @forwarded
+    def group_by_dynamic(self, index_column: Any, /, *, every: Any = ..., period: Any = ..., offset: Any = ..., closed: Literal["both", "left", "right", "none"] = ..., label: Literal["left", "right", "datapoint"] = ..., group_by: Any = ..., start_by: Literal["datapoint", "window", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"] = ..., include_boundaries: bool = ...) -> Any:
+        """Groups the rows by windows of a column of times or integers, which does not have to be sorted. Go on with `agg`.
+        The result is sorted by the further keys and then by time. Windows without rows are left out.
+
+        Options:
+        - `every`: the step between windows, such as "15m", "1d", "1w" or "1mo". Days and months follow the column's zone.
+        - `period`: their length, if it is not `every`. A longer one makes them overlap.
+        - `offset`: moves them all.
+        - `closed`: which ends belong to a window: `left` (the default), `right`, `both` or `none`.
+        - `label`: the column shows a window's `left` end (the default), its `right` end, or its first `datapoint`.
+        - `group_by`: further keys.
+        - `start_by`: the first starts at a multiple of `every` (`window`, the default), at the first `datapoint`, or on a
+          weekday such as `sunday`.
+        - `include_boundaries`: true adds the columns `_lower_boundary` and `_upper_boundary`.
+
+        Parameters
+        ----------
+        every
+            The step between the windows' starts, such as "15m", "1w" or "1mo". For integers it is a number.
+        period
+            The windows' length. By default it is `every`, and a longer one makes them overlap.
+        offset
+            Moves all windows by this much.
+        closed
+            Which ends belong to a window. `left` by default.
+        label
+            What the index column shows of a window: its start (`left`, the default), its end, or its earliest time.
+        group_by
+            Further keys. Each of their groups has windows of its own.
+        start_by
+            The first window starts at a multiple of `every` (`window`, the default), at the earliest time, or on a weekday.
+        include_boundaries
+            Adds the columns `_lower_boundary` and `_upper_boundary`.
         """
 
     @forwarded

@@ -63,7 +63,7 @@ export type Condition = Expr | Column | readonly (boolean | null)[];
 export type Indices = Column | ArrayLike<number | bigint | null>;
 type ColumnsThen<Options> = Columns[] | [...Columns[], Options];
 type AsofArguments = [on: string | Expr, options?: JoinAsofOptions] | [options: JoinAsofOptions];
-type WhereArguments = [Expr, ...Expr[]] | [Expr, ...Expr[], JoinWhereOptions];
+type WhereArguments = Expr[] | [...Expr[], JoinWhereOptions];
 type Fill = Expr | Column | number | bigint | string | boolean | Date | Uint8Array;
 
 function indicesOf(given: unknown): ChunkedData {
@@ -381,9 +381,9 @@ export abstract class Frame<Self, Aggregated = unknown> {
    */
   joinWhere<Other extends Table | Stream>(
     other: Other,
-    ...given: WhereArguments
+    ...predicates: WhereArguments
   ): Other extends Stream ? Stream : Self {
-    return paired("joinWhere", this, other, (left, right) => joinWhere(left, right, given)) as never;
+    return paired("joinWhere", this, other, (left, right) => joinWhere(left, right, predicates)) as never;
   }
 
   /**

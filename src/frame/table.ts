@@ -162,7 +162,11 @@ export class Table extends Frame<Table, Table> {
     return new Table(lazy[QUERY]);
   }
 
-  /** Count, nulls, mean, standard deviation, minimum, quartiles and maximum of each column. */
+  /**
+   * Count, nulls, mean, standard deviation, minimum, quartiles and maximum of each column.
+   * @example
+   * bh.table({ rain: [4.5, null, 1.5] }).describe().column("rain").slice(0, 3).toArray(); // [2, 1, 3]
+   */
   describe(): Table {
     return wrapTable(describe(tableData(this)));
   }

@@ -36,7 +36,8 @@ export async function runExample(code) {
     const cells = value instanceof bh.Table ? cellsOf(value) : undefined;
     const lines = below.split("\n// ").slice(1);
     if (expected) assert.deepEqual([text, value], [text, ...expected]);
-    else if (cells && lines.length > 0) assert.deepEqual([text, cells], [text, lines.map((line) => line.split(/ {2,}/))]);
+    else if (cells && lines.length > 0)
+      assert.deepEqual([text, cells], [text, lines.map((line) => line.split(/ {2,}/))]);
     else return;
     compared++;
   }

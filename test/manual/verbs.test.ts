@@ -7,7 +7,9 @@ import { textOf } from "./pages.js";
 import { runExample } from "./shown.js";
 import "../support/unoptimised.js";
 
-const FILES = ["frame", "table", "stream", "group-by", "concat", "selectors", "verbs/pivot"].map((name) => `src/frame/${name}.ts`);
+const FILES = ["frame", "table", "stream", "group-by", "concat", "selectors", "verbs/pivot"].map(
+  (name) => `src/frame/${name}.ts`,
+);
 
 /** A verb is a public method that gives a table, a stream or groups. */
 function verbsIn(file) {
@@ -29,12 +31,17 @@ function verbsIn(file) {
 test("every verb has an example", () => {
   const verbs = FILES.flatMap(verbsIn);
   assert.ok(verbs.some(([name]) => name === "joinAsof"));
-  assert.deepEqual(verbs.filter(([, comment]) => !comment.includes("@example")).map(([name]) => name), []);
+  assert.deepEqual(
+    verbs.filter(([, comment]) => !comment.includes("@example")).map(([name]) => name),
+    [],
+  );
 });
 
 for (const file of FILES) {
   test(`the examples of ${file} give what they show`, async () => {
-    const examples = Array.from(textOf(file).matchAll(/@example\n(.*?)\*\//gs), ([, code]) => code.replace(/^ *\* ?/gm, ""));
+    const examples = Array.from(textOf(file).matchAll(/@example\n(.*?)\*\//gs), ([, code]) =>
+      code.replace(/^ *\* ?/gm, ""),
+    );
     assert.notEqual(examples.length, 0);
     for (const code of examples) assert.notEqual(await runExample(code), 0, code);
   });

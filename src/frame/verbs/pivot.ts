@@ -2,7 +2,6 @@
 
 import { fromValues } from "../../arrow/build.js";
 import { type ChunkedData, oneChunk, type ScalarData, scalarOf } from "../../arrow/data.js";
-import { showValue } from "../../arrow/infer.js";
 import { type DataType, isBytes, isDecimal, isFloating, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { lasting } from "../../device/buffer.js";
@@ -89,7 +88,9 @@ const FIELDS = {
   aggregateFunction: option.optional(
     option.other(
       "It combines the rows of one cell.",
-      `${Object.keys(AGGREGATES).map(showValue).join(" | ")} or an aggregate of bh.element()`,
+      `${Object.keys(AGGREGATES)
+        .map((name) => `"${name}"`)
+        .join(" | ")} or an aggregate of bh.element()`,
       readAggregate,
     ),
   ),
