@@ -76,6 +76,8 @@ const sorts = [
   benchmark("median", "x", calling("quantile", { q: 0.5 })),
   benchmark("rank", "x", calling("rank")),
   benchmark("rolling max", "x", calling("rolling_max", { window: 100, minPeriods: 1 })),
+  benchmark("rolling mean by time", "sorted.time, x", (t) => t.select(col("x").rollingMeanBy("time", "1d"))),
+  benchmark("rolling max by time", "sorted.time, x", (t) => t.select(col("x").rollingMaxBy("time", "90d"))),
   benchmark("running sum by group", "1e3.k, a", (t) => t.select(col("a").cumulativeSum().over("k"))),
 ];
 

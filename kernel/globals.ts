@@ -1,6 +1,12 @@
 // What cells have without an import. The language service reads its types and JSDoc from this file.
 
-import { loadEngine, setTableDisplayOptions, showProgressWith, type TableDisplayOptions } from "../src/kernel-api.js";
+import {
+  loadEngine,
+  setTableDisplayOptions,
+  showProgressWith,
+  showWarningsWith,
+  type TableDisplayOptions,
+} from "../src/kernel-api.js";
 import { requireFromNotebook } from "./cells/imports.js";
 import { type Comm, type CommExtras, type CommTarget, commTargets, openComm } from "./comms.js";
 import { type DisplayOptions, type Output, ShownOutput, show } from "./display.js";
@@ -62,6 +68,7 @@ export function installGlobals(): void {
     const line = display({ "text/plain": "" }, { raw: true });
     return (text) => line.update({ "text/plain": text }, { raw: true });
   });
+  showWarningsWith((message) => process.stderr.write(`Warning: ${message}\n`));
   Object.assign(globalThis, { display, prompt, py, comms, widgets, require: requireFromNotebook });
   Object.defineProperties(globalThis, {
     bh: { get: loadEngine, configurable: true },

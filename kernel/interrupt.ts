@@ -1,6 +1,7 @@
 // An interrupt, as the cells' thread meets it.
 
 import { interruptBackground, interruptFlag } from "../src/kernel-api.js";
+import { checkOperand } from "./cells/operators.js";
 import { callSites, isEngineFile, isKernelFile } from "./cells/stack.js";
 import { knownOrigin, type Origin } from "./origin.js";
 import { engineUrl } from "./paths.js";
@@ -38,7 +39,7 @@ const checks = {
 };
 
 export function installChecks(): void {
-  Object.defineProperty(globalThis, "__broadhead", { value: Object.freeze(checks) });
+  Object.defineProperty(globalThis, "__broadhead", { value: Object.freeze({ ...checks, operand: checkOperand }) });
   // A constant global of its own, which V8 folds into the loop: as a member, it made an empty loop four times slower.
   Object.defineProperty(globalThis, "__broadheadFlag", { value: interruptFlag });
 }

@@ -1,10 +1,12 @@
 // All that the package exports. It lies beside the Python links, which offer the same to Python.
 
 import { installMethods } from "./frame/call.js";
+import { installChecks } from "./frame/mistakes/install.js";
 import { installVocabulary } from "./frame/vocabulary/install.js";
 
 installMethods();
 installVocabulary();
+installChecks();
 
 export type { DataType, Field, TimeUnit } from "./arrow/type.js";
 export { typeName } from "./arrow/type.js";
@@ -23,6 +25,7 @@ export { GroupBy } from "./frame/group-by.js";
 export type { JoinOptions } from "./frame/join-options.js";
 export type { OrderOptions, SortBy, SortOptions, WindowOptions } from "./frame/ordering.js";
 export type { Outputs } from "./frame/outputs.js";
+export type { ToArrayOptions } from "./frame/plain-values.js";
 export { type Columns, type Selector, selectors } from "./frame/selectors.js";
 export { type StreamSource, stream } from "./frame/sources.js";
 export { type AggregatedStream, type BatchReader, Stream, type StreamGroups } from "./frame/stream.js";
@@ -39,3 +42,4 @@ export { type Then, type When, when } from "./frame/vocabulary/when.js";
 export type { FileFormat, ReadOptions, WriteOptions } from "./io/options.js";
 export type { Progress } from "./io/progress.js";
 export { withDevice } from "./primitives/routing/router.js";
+export { setWarnings, type WarningSettings } from "./warnings.js";

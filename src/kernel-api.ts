@@ -6,10 +6,11 @@ export { interruptBackground, interruptFlag } from "./device/interrupt.js";
 export { setTableDisplayOptions, type TableDisplayOptions, withTableDisplayOptions } from "./display/options.js";
 export { Plot } from "./display/plot-spec.js";
 export { PREVIEW, type Preview } from "./display/preview.js";
-export { messageOf, suggest } from "./errors.js";
+export { BroadheadError, messageOf, nearestName, suggest } from "./errors.js";
 export { queryProgressShower, showProgressWith } from "./io/progress.js";
 export { acceptConnections } from "./python/listen.js";
 export type * from "./python/session.js";
+export { showWarningsWith, warnOfDoubt } from "./warnings.js";
 
 const require = createRequire(import.meta.url);
 

@@ -127,6 +127,7 @@ COLUMNS = {
     **{f"{size}.s": lambda s, size=size: labels(s.column(f"{size}.k")) for size in ("1e3", "1e5", "1e7", "skewed")},
     "text": _text,
     "time": lambda s: s.integers(YEAR_2000, YEAR_2000 + 30 * YEAR).view(pa.timestamp("s")).cast(pa.timestamp("us")),
+    "sorted.time": lambda s: s.column("time").sort(),
     # Noon and the hours after it, which no change of clocks touches.
     "day.time": lambda s: s.random(
         lambda rng, n: (rng.integers(10957, 21915, n) * 86400 + rng.integers(43200, 86400, n)) * 10**6

@@ -48,6 +48,8 @@ class Polars(Peer):
         "median": selected(col.x.median()),
         "rank": selected(col.x.rank("ordinal")),
         "rolling max": selected(col.x.rolling_max(100, min_samples=1)),
+        "rolling mean by time": selected(col.x.rolling_mean_by("time", "1d")),
+        "rolling max by time": selected(col.x.rolling_max_by("time", "90d")),
         "running sum by group": selected(col.a.cum_sum().over("k")),
         "unique": lambda t: t.unique(),
         "value_counts": grouped("k", pl.len()),

@@ -1,7 +1,9 @@
 // Turns a cell, which is written as a module, into an async function whose top-level names are the notebook's
-// variables, and which checks for an interrupt in every loop and after every await.
+// variables, and which checks for an interrupt in every loop and after every await. It also checks the operands
+// that operators.ts picks.
 
 import type * as Es from "acorn";
+import { type Check, operandsToCheck } from "./operators.js";
 import { boundNames, childrenOf } from "./syntax.js";
 import { suffixFor } from "./variables.js";
 
@@ -18,6 +20,7 @@ export interface Rewritten {
 const QUICK_CHECK = 'if(typeof __broadheadFlag==="object"&&__broadheadFlag[0])__broadhead.check();';
 const FULL_CHECK = "globalThis.__broadhead?.check();";
 const RESUME = "(globalThis.__broadhead?.resume??(v=>v))(";
+const OPERAND = "(globalThis.__broadhead?.operand??(v=>v))((";
 
 const literal = JSON.stringify;
 
@@ -66,6 +69,7 @@ class Rewriter {
   readonly names: Set<string>;
   readonly #statements: Es.AnyNode[];
   readonly #vars: Set<Es.AnyNode>;
+  readonly #operands: Map<Es.AnyNode, Check>;
   /** How far the cell has been copied. */
   #cursor = 0;
   #statementStart = -1;
@@ -74,6 +78,7 @@ class Rewriter {
     readonly code: string,
     program: Es.Program,
   ) {
+    this.#operands = operandsToCheck(code, program);
     this.#statements = program.body.flatMap(unexported);
     this.#vars = new Set(this.#statements.flatMap(topLevelVars));
     this.names = new Set([...this.#statements, ...this.#vars].flatMap(namesDeclaredBy));
@@ -179,6 +184,18 @@ class Rewriter {
   }
 
   #visit(node: Es.AnyNode): void {
+    const check = this.#operands.get(node);
+    if (check) this.#open(node, OPERAND);
+    this.#visitParts(node);
+    if (check) this.#insert(node.end, `),${check.map((part) => literal(part))})`);
+  }
+
+  /** A statement that began with a parenthesis would continue a line before it that has no semicolon. */
+  #open(node: Es.AnyNode, text: string): void {
+    this.#insert(node.start, node.start === this.#statementStart ? `0,${text}` : text);
+  }
+
+  #visitParts(node: Es.AnyNode): void {
     switch (node.type) {
       case "Identifier":
         // Renaming every use of a name, local ones too, keeps all scopes as they were.
@@ -209,8 +226,7 @@ class Rewriter {
         this.#visit(node.expression);
         break;
       case "AwaitExpression":
-        // A statement that began with a parenthesis would continue a line before it that has no semicolon.
-        this.#insert(node.start, node.start === this.#statementStart ? `0,${RESUME}` : RESUME);
+        this.#open(node, RESUME);
         this.#visit(node.argument);
         this.#insert(node.end, ")");
         break;

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { CellError } from "../../src/kernel-api.js";
 import { engineUrl, kernelUrl } from "../paths.js";
+import { hintFor } from "./hints.js";
 
 /** Both count from 1. */
 export interface Position {
@@ -119,11 +120,14 @@ function describe(thrown: unknown, depth: number): CellError {
   }
   const ename = thrown.name === "Error" ? thrown.constructor.name || "Error" : String(thrown.name);
   // A cell's constants are read-only properties of the global object, which V8's message would give away.
-  const evalue = String(thrown.message).replace(
+  const message = String(thrown.message).replace(
     /^Cannot (?:assign to read only property '(.+)' of object '(?:#<Object>|\[object global\])')$/,
-    (message, name) => (Object.hasOwn(globalThis, name) ? `Assignment to constant variable '${name}'.` : message),
+    (whole, name) => (Object.hasOwn(globalThis, name) ? `Assignment to constant variable '${name}'.` : whole),
   );
-  const traceback = [heading(ename, evalue), ...framesOf(thrown)];
+  const frames = framesOf(thrown);
+  const hint = ename === "TypeError" && hintFor(message, frames[1]);
+  const evalue = hint ? `${message}. ${hint}` : message;
+  const traceback = [heading(ename, evalue), ...frames];
   const causes = thrown instanceof AggregateError ? thrown.errors : thrown.cause === undefined ? [] : [thrown.cause];
   for (const cause of depth < 3 ? causes.slice(0, 5) : []) {
     const [first, ...rest] = describe(cause, depth + 1).traceback;

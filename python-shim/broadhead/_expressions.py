@@ -25,6 +25,16 @@ _MAX_DEPTH = 500
 _LONGEST_TEXT = 2000
 
 
+class NeedsTable(pa.ArrowNotImplementedError):  # type: ignore[misc]
+    """The engine cannot wait for Python in the middle of a query. A Table catches this, and runs the function."""
+
+    def __str__(self) -> str:
+        return (
+            "A Python function can stand only in a Table's select, with_columns and filter. "
+            "For a stream, write bh.stream(batch.with_columns(...) for batch in stream)."
+        )
+
+
 class Expr(Operators, ExprMembers):
     """A computation over the columns of a table. Every compute function is a method of it."""
 
@@ -61,6 +71,15 @@ class Expr(Operators, ExprMembers):
         """Names the column that it makes."""
         return Expr(*self._steps, {"method": "alias", "args": [name]})
 
+    def map_elements(self, function: Callable[[Any], Any], return_dtype: Any, skip_nulls: bool = True) -> Expr:
+        """Calls your function on each value, which is far slower than any built-in method. The verb runs it at once."""
+        arguments = (function, return_dtype)
+        return Expr(*self._steps, {"method": "map_elements", "user": (arguments, {"skip_nulls": skip_nulls})})
+
+    def map_batches(self, function: Callable[[Any], Any], return_dtype: Any, is_elementwise: bool = False) -> Expr:
+        """Calls your function with one batch, the whole Column. It gives as many values, as an array or a list."""
+        return Expr(*self._steps, {"method": "map_batches", "user": ((function, return_dtype), {})})
+
     def __dir__(self) -> list[str]:
         return sorted({*methods(), *_members()})
 
@@ -82,6 +101,8 @@ class Expr(Operators, ExprMembers):
         def encode(step: Step, before: int | None, parts: dict[int, int]) -> Step:
             if "column" in step:
                 return step
+            if "user" in step:
+                raise NeedsTable
             args = [
                 None if i in parts else arg if "method" in step else as_operand(arg)
                 for i, arg in enumerate(step["args"])

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 import pyarrow as pa
 
-from . import _calls, _devices, _files, _pandas_metadata, _values
+from . import _calls, _devices, _files, _pandas_metadata, _user_functions, _values
 from ._arrow import Landing
-from ._expressions import Expr, call_expression, col, method_arguments, verb_arguments
+from ._errors import warn
+from ._expressions import Expr, NeedsTable, call_expression, col, method_arguments, verb_arguments
 from ._frames import Frame
 from ._indexing import chooses_rows, rows_of
 from ._link import Link
@@ -147,7 +148,18 @@ class Column(Operators, Data, ColumnMembers):
         return self._chunks <= 1
 
     def _operate(self, function: str, *args: Any) -> Any:
-        return _calls.call_on_handles(function, list(args), {})
+        result = _calls.call_on_handles(function, list(args), {})
+        if function == "divide" and isinstance(result, Column) and pa.types.is_integer(result.type):
+            warn("Dividing integers drops the fraction, so 90 by 60 gives 1. Use truediv to keep it, or // to floor.")
+        return result
+
+    def map_elements(self, function: Callable[[Any], Any], return_dtype: Any, skip_nulls: bool = True) -> Any:
+        """Calls your function on each value, which is far slower than any built-in method."""
+        return _user_functions.map_elements(self, function, return_dtype, skip_nulls)
+
+    def map_batches(self, function: Callable[[Any], Any], return_dtype: Any, is_elementwise: bool = False) -> Any:
+        """Calls your function with one batch, the whole Column. It gives as many values, as an array or a list."""
+        return _user_functions.map_batches(self, function, return_dtype)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -233,6 +245,14 @@ class Table(Data, Frame, TableMembers):
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
         return len(self), len(self.column_names)
+
+    def _ask(self, name: str | None, args: list[Any] | None = None, exact: bool = False) -> Any:
+        try:
+            return super()._ask(name, args, exact)
+        except NeedsTable:
+            if name not in ("select", "withColumns", "filter"):
+                raise
+        return super()._ask(name, _user_functions.with_results(self, args), exact)
 
     @functools.cached_property
     def _true_metadata(self) -> dict[bytes, bytes] | None:

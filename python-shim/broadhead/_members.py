@@ -2694,6 +2694,35 @@ class Functions(Generic[Many, One]):
         """
 
     @forwarded
+    def map_elements(self, function: Any, return_dtype: Any, skip_nulls: bool = True) -> Many:
+        """Calls your function on each value, as `to_array` gives it. That is far slower than any built-in method. To give it
+        several columns, join them with `make_struct`.
+
+        Parameters
+        ----------
+        function
+            It computes the new values.
+        return_dtype
+            It is the type of the results, such as "float64".
+        skip_nulls
+            Whether a null stays null without a call.
+        """
+
+    @forwarded
+    def map_batches(self, function: Any, return_dtype: Any, is_elementwise: bool = False) -> Many:
+        """Calls your function on the whole column, or inside `over` on each group. It must give as many values as it gets.
+
+        Parameters
+        ----------
+        function
+            It computes the new values.
+        return_dtype
+            It is the type of the results, such as "float64".
+        is_elementwise
+            Whether any batch of rows will do.
+        """
+
+    @forwarded
     def std(self, ddof: int = 1) -> One:
         """The standard deviation of a sample. Nulls are skipped. Arrow's `stddev` is that of a population.
 

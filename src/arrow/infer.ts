@@ -1,7 +1,7 @@
 // The Arrow type that some JavaScript values suggest.
 
-import { inspect, types as kinds } from "node:util";
-import { BroadheadError } from "../errors.js";
+import { types as kinds } from "node:util";
+import { BroadheadError, showValue } from "../errors.js";
 import { checkHeap } from "./heap.js";
 import { type DataType, field, listOf, MAX_DEPTH, mapOf, type PlainId, types } from "./type.js";
 import type { Instant } from "./values.js";
@@ -34,10 +34,7 @@ export const isSequence = (value: unknown): value is ArrayLike<unknown> =>
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   Object.prototype.toString.call(value) === "[object Object]";
 
-/** A value, short enough for an error message. */
-export function showValue(value: unknown): string {
-  return inspect(value, { depth: 1, maxArrayLength: 5, maxStringLength: 60, breakLength: Number.POSITIVE_INFINITY });
-}
+export { showValue };
 
 function familyOf(value: unknown): string | undefined {
   if (typeof value === "number" || typeof value === "bigint") return "number";

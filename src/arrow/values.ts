@@ -2,6 +2,7 @@
 
 import type { ArrayData } from "./data.js";
 import { decode, type Style } from "./decode.js";
+import { isRecord } from "./infer.js";
 import { decimalText, floorDivide, LAST_DATE_MS, NANOSECONDS } from "./scalar-text.js";
 import { type DataType, isDecimal, storageOf } from "./type.js";
 
@@ -46,6 +47,37 @@ const PLAIN: Style<unknown> = {
   map: (entries) => entries,
   struct: (fields) => recordMaker(fields.map(({ name }) => name)),
 };
+
+/** The plain values, with each one that is no list, map or struct passed through `change`. */
+function changed(change: (value: unknown) => unknown): Style<unknown> {
+  return {
+    ...PLAIN,
+    leaf(type) {
+      const plain = PLAIN.leaf(type);
+      return (stored) => change(plain(stored));
+    },
+  };
+}
+
+function asNumber(value: unknown): unknown {
+  return typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+/** JSON has no bigint and no bytes. */
+function forJson(value: unknown): unknown {
+  if (typeof value === "bigint") return asNumber(value) === value ? String(value) : Number(value);
+  if (value instanceof Uint8Array) return [...value];
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, part]) => [name, forJson(part)]))
+    : value;
+}
+
+const STYLES = { exact: PLAIN, numbers: changed(asNumber), json: changed(forJson) };
+
+/** In `numbers`, safe integers are numbers. In `json` the others are text, too. */
+export type ValueForm = keyof typeof STYLES;
+
+export const toValuesAs = (data: ArrayData, form: ValueForm): unknown[] => decode(data, STYLES[form]);
 
 /** One value for each row. None of them shares memory with the data. */
 export function toValues(data: ArrayData): unknown[] {

@@ -1,3 +1,4 @@
+import { checkNoMore } from "../errors.js";
 import { counters, launchesByDevice } from "./counters.js";
 import { HostMemory } from "./host-memory.js";
 import { gpuInUse } from "./select.js";
@@ -24,7 +25,9 @@ export interface Stats {
 }
 
 /** Totals since the engine started. Subtract two readings to see what something cost. */
-export function stats(): Stats {
+export function stats(): Stats;
+export function stats(...given: unknown[]): Stats {
+  checkNoMore("stats", given);
   const liveBytes = HostMemory.liveBytes() + (gpuInUse()?.liveBytes() ?? 0);
   return { ...counters, launchesByDevice: { ...launchesByDevice }, liveBytes };
 }

@@ -1,6 +1,6 @@
 // Plots. The engine aggregates first, so a plot's size does not grow with its table's.
 
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import type { Table } from "../frame/table.js";
 import { bar } from "./charts/bar.js";
 import { box } from "./charts/box.js";
@@ -139,9 +139,12 @@ export interface ColumnPlots {
 
 /** `tableOf` makes a table of the one column. */
 export function columnPlots(tableOf: () => Table): ColumnPlots {
-  const drawing = (kind: keyof ColumnPlots) => (options?: PlotOptions) => {
-    using table = tableOf();
-    return table.plot[kind](table.columnNames[0], options);
-  };
+  const drawing =
+    (kind: keyof ColumnPlots) =>
+    (options?: PlotOptions, ...more: unknown[]) => {
+      checkNoMore(kind, more);
+      using table = tableOf();
+      return table.plot[kind](table.columnNames[0], options);
+    };
   return { histogram: drawing("histogram"), bar: drawing("bar"), box: drawing("box") };
 }

@@ -16,7 +16,7 @@ import { toValues } from "../arrow/values.js";
 import { buffersIn } from "../device/buffer.js";
 import { describe } from "../display/describe.js";
 import { columnPlots } from "../display/plot.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import { type Trace, traced } from "../exec/trace.js";
 import { callDeclared } from "../functions/call.js";
 import type { Declaration } from "../functions/declaration.js";
@@ -25,9 +25,11 @@ import { declarations, publicDeclarationOf } from "../functions/index.js";
 import { camelCase, type GivenOptions, readOptions } from "../functions/options.js";
 import { idsOf } from "../functions/type-class.js";
 import { callTerm } from "../plan/term.js";
+import { explained } from "../plan/verbs/explain-types.js";
+import { noted } from "../plan/written.js";
 import { Column, columnData, paddedData, wrapColumn } from "./column.js";
 import { Expr } from "./expr.js";
-import { isColumnLike, kept, TypedValue, toTerm } from "./operands.js";
+import { isColumnLike, isOutput, kept, TypedValue, toTerm } from "./operands.js";
 import { Table, tableData, wrapTable } from "./table.js";
 import { callUncounted, type Padded } from "./uncounted.js";
 import { intervalValue } from "./vocabulary/intervals.js";
@@ -108,13 +110,23 @@ export function callForHandle(
  * Calls a compute function by pyarrow's name for it. Arguments are Columns, Tables, arrays and plain values, and the
  * result is a Column, a Table or a plain value. If an argument is an expression, so is the result.
  */
-export function call<Result = unknown>(name: string, args: readonly unknown[], options?: GivenOptions): Result {
+export function call<Result = unknown>(name: string, args: readonly unknown[], options?: GivenOptions): Result;
+export function call<Result>(
+  name: string,
+  args: readonly unknown[],
+  options?: GivenOptions,
+  ...more: unknown[]
+): Result {
+  checkNoMore("call", more);
   if (!Array.isArray(args)) throw new BroadheadError("type", `call takes the arguments of ${name} as an array.`);
   if (args.includes(undefined))
     throw new BroadheadError("type", `${name} got undefined as an argument. For a null, pass null.`);
   const [called, settings] = withTextPattern(name, options);
   if (args.some((arg) => arg instanceof Expr)) return callExpr(called, args, settings) as Result;
-  const result = callForHandle(called, args, settings);
+  const result = explained(
+    () => callForHandle(called, args, settings),
+    () => args.map((arg) => (arg instanceof Column ? { name: arg.name, type: arg.type } : { value: arg })),
+  );
   if (result instanceof Column || result instanceof Table) return result as Result;
   const [value] = toValues(result.scalar);
   for (const buffer of buffersIn(result)) buffer.discard();
@@ -127,17 +139,14 @@ export function callExpr(name: string, args: readonly unknown[], options?: Given
   const named = publicDeclarationOf(name);
   const declaration = (named.kind === "vector" && declarations.get(`hash_${name}`)) || named;
   checkArity(declaration, args.length);
-  return new Expr(
-    callTerm(
-      declaration.name,
-      withIntervals(name, args).map(toTerm),
-      kept(readOptions(name, declaration.options, withData(options))),
-    ),
-  );
+  const settings = kept(readOptions(name, declaration.options, withData(options)));
+  return new Expr(noted(name, callTerm(declaration.name, withIntervals(name, args).map(toTerm), settings)));
 }
 
 /** The number of rows, or of each group's rows, as an expression. */
-export function countAll(): Expr {
+export function countAll(): Expr;
+export function countAll(...given: unknown[]): Expr {
+  checkNoMore("countAll", given);
   return callExpr("count_all", []).alias("count");
 }
 
@@ -145,12 +154,17 @@ export function countAll(): Expr {
 function callMethod(declaration: Declaration, given: unknown[]): unknown {
   const arity = arityOf(declaration);
   const last = given.at(-1);
+  // Further conditions must hold too.
+  if (declaration.name === "filter" && given.length > arity && isOutput(last))
+    return call("filter", [given[0], given.slice(1).reduce((all, condition) => call("and_kleene", [all, condition]))]);
   const isOptions = given.length > arity && isRecord(last) && !("id" in last);
   const named = isOptions ? (given.pop() as GivenOptions) : undefined;
   if (isVariadic(declaration) || given.length <= arity) return call(declaration.name, given, named);
   const names = Object.keys(declaration.options?.fields ?? {});
   if (given.length > arity + names.length) checkArity(declaration, given.length);
   const positional = Object.fromEntries(given.slice(arity).map((value, i) => [names[i], value]));
+  const twice = Object.keys(named ?? {}).find((key) => positional[camelCase(key)] !== undefined);
+  if (twice) throw new BroadheadError("type", `${camelCase(declaration.name)} got two values for ${twice}.`);
   return call(declaration.name, given.slice(0, arity), { ...positional, ...named });
 }
 

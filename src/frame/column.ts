@@ -1,7 +1,6 @@
 import type { Vector } from "apache-arrow";
 import { toArrowJsVector } from "../arrow/apache-arrow.js";
 import { type ChunkedData, type ScalarData, sliceChunked } from "../arrow/data.js";
-import { checkHeap } from "../arrow/heap.js";
 import { type DataType, type Field, field } from "../arrow/type.js";
 import { toValues } from "../arrow/values.js";
 import { scoped } from "../device/buffer.js";
@@ -13,7 +12,8 @@ import { callFunction } from "../functions/index.js";
 import type { Term } from "../plan/term.js";
 import { disposedError, hold, letGo, sliceBounds } from "./holding.js";
 import type { ColumnMethods } from "./methods.js";
-import { kept, OUTPUT_NAME, TERM } from "./operands.js";
+import { kept, OUTPUT_NAME, operatorError, TERM } from "./operands.js";
+import { formOf, type ToArrayOptions, valuesOf } from "./plain-values.js";
 import type { Table } from "./table.js";
 import { type Count, counted, type Padded } from "./uncounted.js";
 import type { Vocabulary } from "./vocabulary/index.js";
@@ -136,9 +136,27 @@ export class Column {
     return valuesOf(sliceChunked(columnData(this), index < 0 ? index + this.length : index, 1))[0];
   }
 
-  /** The rows as plain values: null for null, and bigint for 64-bit integers. */
-  toArray<Value = unknown>(): Value[] {
-    return valuesOf(columnData(this)) as Value[];
+  /**
+   * The rows as plain values: null for null, and bigint for 64-bit integers.
+   * @example bh.array([1, null]).toArray({ integers: "number" }); // [1, null]
+   */
+  toArray<Value = unknown>(options?: ToArrayOptions): Value[] {
+    return valuesOf(columnData(this), formOf(options)) as Value[];
+  }
+
+  /** The rows, for `JSON.stringify`. An integer that a number cannot hold exactly is text. */
+  toJSON(): unknown[] {
+    return valuesOf(columnData(this), "json");
+  }
+
+  /** Stops `column > 1` and `column * 2`, which JavaScript would answer with nonsense. */
+  valueOf(): never {
+    throw operatorError();
+  }
+
+  /** The column as a notebook shows it in plain text. */
+  toString(): string {
+    return this.#data ? displayColumn(columnData(this), this.name)["text/plain"] : "[disposed Column]";
   }
 
   /** The same memory as an apache-arrow Vector. */
@@ -161,18 +179,10 @@ export class Column {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return this.#data ? displayColumn(this.#data, this.name)["text/plain"] : "[disposed Column]";
+    return this.toString();
   }
 
   [Symbol.dispose](): void {
     this.dispose();
   }
-}
-
-export function valuesOf({ chunks, length }: ChunkedData): unknown[] {
-  if (chunks.length === 1) return toValues(chunks[0]);
-  return chunks.flatMap((chunk) => {
-    checkHeap(length);
-    return toValues(chunk);
-  });
 }

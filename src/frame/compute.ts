@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { ChunkedData, TableData } from "../arrow/data.js";
 import { type Rows, runInTurns, runNow } from "../exec/run.js";
 import { reasonForWorker, runOnWorker } from "../exec/worker/client.js";
+import { option, optionsClass, readOptions } from "../functions/options.js";
 import { queryProgressShower } from "../io/progress.js";
 import type { Source } from "../io/source.js";
 import { optimize } from "../optimizer/index.js";
@@ -13,6 +14,8 @@ import type { PlanColumn } from "../plan/term.js";
 import { untouchedIn } from "../plan/untouched.js";
 import { nodesIn, nodesOf } from "../plan/walk.js";
 import { hold, letGo } from "./holding.js";
+import { blamed } from "./mistakes/blame.js";
+import { optionsObject } from "./ordering.js";
 import { type Query, scanOf } from "./query.js";
 
 export interface QueryProgress {
@@ -27,6 +30,26 @@ export interface CollectOptions {
   readonly signal?: AbortSignal;
   /** Is called now and then while the query runs. Without it, a query that takes over a second shows its progress. */
   readonly onProgress?: (progress: QueryProgress) => void;
+}
+
+const collectOptions = optionsClass("CollectOptions", {
+  signal: option.optional(
+    option.other("It stops the query.", "an AbortSignal", (given) =>
+      "throwIfAborted" in Object(given) ? given : undefined,
+    ),
+  ),
+  onProgress: option.optional(
+    option.other("It hears of the progress.", "a function", (given) =>
+      typeof given === "function" ? given : undefined,
+    ),
+  ),
+});
+
+/** Checks the options, and throws if their signal has been aborted already. */
+export function checkCollecting(options: CollectOptions): void {
+  // An AbortController serves as the options, since it has a signal.
+  if (!(options instanceof AbortController)) readOptions("collect", collectOptions, optionsObject("collect", options));
+  options.signal?.throwIfAborted();
 }
 
 /** How often a query on the worker thread reports its progress. */
@@ -90,15 +113,24 @@ function progressOnScreen(): Disposable & { readonly show: (progress: QueryProgr
   return { show, [Symbol.dispose]: () => show() };
 }
 
+function blaming(root: PlanNode, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    throw blamed(error, root);
+  }
+}
+
 /** The data of a table's query, computed now if need be. */
 export function computeNow(query: Query): TableData {
   for (const stage of query.data ? [] : [...query.stages(), query]) {
-    const [plan, whole] = prepared(writtenPlan(stage));
+    const root = writtenPlan(stage);
+    const [plan, whole] = prepared(root);
     if (plan) {
       using screen = progressOnScreen();
       const [progress, total] = [new Float64Array(1), totalRowsOf(plan)];
       const onPause = (): void => screen.show({ rows: progress[0], total });
-      runNow(plan, (rows) => settling(stage)(whole(rows)), { progress }, onPause);
+      blaming(root, () => runNow(plan, (rows) => settling(stage)(whole(rows)), { progress }, onPause));
     } else settling(stage)(whole());
   }
   return query.data as TableData;
@@ -116,12 +148,18 @@ const readsFiles = (plan: Plan): boolean =>
   nodesOf(plan).some((node) => node.kind === "scan" && !node.source.readsOnce);
 
 /** Gives all the query's rows to `use`, which must retain them, and serves other events meanwhile. */
-export async function computeInTurns(
-  query: Query,
+export async function computeInTurns(query: Query, use: (rows: Rows) => void, options: CollectOptions): Promise<void> {
+  const root = writtenPlan(query);
+  await planInTurns(root, use, options).catch((error) => {
+    throw blamed(error, root);
+  });
+}
+
+async function planInTurns(
+  root: PlanNode,
   use: (rows: Rows) => void,
   { signal, onProgress }: CollectOptions,
 ): Promise<void> {
-  const root = writtenPlan(query);
   const [plan, whole] = prepared(root);
   if (!plan) return use(whole());
   using _ = holding(root);
@@ -160,7 +198,11 @@ export async function* batchesOf(query: Query, places?: readonly number[]): Asyn
   const outputs = places?.map((place) => root.columns[place]) ?? root.columns;
   const plan = optimized(root, outputs);
   using _ = holding(root);
-  for await (const rows of runInTurns(plan, true)) yield dataOf(rows, outputs, query);
+  try {
+    for await (const rows of runInTurns(plan, true)) yield dataOf(rows, outputs, query);
+  } catch (error) {
+    throw blamed(error, root);
+  }
 }
 
 export function dataOf({ columns, length }: Rows, outputs: readonly PlanColumn[], { metadata }: Query): TableData {

@@ -6,9 +6,10 @@ import { isTable, oneChunk } from "../arrow/data.js";
 import { isRecord, isSequence, showValue } from "../arrow/infer.js";
 import { givenType } from "../arrow/parse-type.js";
 import { type DataType, sameType, typeName } from "../arrow/type.js";
-import { BroadheadError, messageOf } from "../errors.js";
+import { BroadheadError, checkNoMore, messageOf } from "../errors.js";
 import { Column, columnData, columnField, wrapColumn } from "./column.js";
 import { QUERY } from "./frame.js";
+import { checkOnlyIndex } from "./mistakes/arguments.js";
 import { Table, wrapTable } from "./table.js";
 
 function shared(values: unknown): Column | undefined {
@@ -22,7 +23,9 @@ function shared(values: unknown): Column | undefined {
  * A column from an array or typed array, which is copied, or from an apache-arrow Vector, which is not. Without a type,
  * whole numbers give int64 and others float64.
  */
-export function array(values: ArrayLike<unknown> | object, type?: DataType | string): Column {
+export function array(values: ArrayLike<unknown> | object, type?: DataType | string): Column;
+export function array(values: ArrayLike<unknown> | object, type?: DataType | string, ...more: unknown[]): Column {
+  checkNoMore("array", more);
   const wanted = type === undefined ? undefined : givenType(type);
   if (isSequence(values)) return wrapColumn(oneChunk(fromValues(values, wanted)), { zeroCopy: false });
   const column = shared(values);
@@ -60,7 +63,9 @@ function namedColumn(name: string, values: unknown): Column {
 }
 
 /** A table from an object of arrays or Columns, an array of row objects, or an apache-arrow Table. */
-export function table(source: object): Table {
+export function table(source: object): Table;
+export function table(source: object, ...more: unknown[]): Table {
+  checkOnlyIndex("table", more);
   if (source instanceof Table) return new Table(source[QUERY]);
   const arrow = fromArrowJs(source);
   if (arrow && isTable(arrow)) return wrapTable(arrow);

@@ -3,10 +3,11 @@ import { scalarOf } from "../arrow/data.js";
 import { givenType } from "../arrow/parse-type.js";
 import type { DataType } from "../arrow/type.js";
 import { lasting } from "../device/buffer.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import { partsOf, type Term } from "../plan/term.js";
 import type { ExprMethods } from "./methods.js";
-import { OUTPUT_NAME, TERM } from "./operands.js";
+import { checkOnlyIndex } from "./mistakes/arguments.js";
+import { OUTPUT_NAME, operatorError, TERM } from "./operands.js";
 import { type WindowArguments, windowTerm } from "./ordering.js";
 import type { Vocabulary } from "./vocabulary/index.js";
 
@@ -60,7 +61,7 @@ export class Expr {
 
   /** Stops `col("a") > 1` and `col("a") + 1`, which JavaScript would answer with nonsense. */
   valueOf(): never {
-    throw new BroadheadError("type", 'Operators do not work on expressions. Use methods, as in col("a").greater(1).');
+    throw operatorError();
   }
 
   toString(): string {
@@ -85,12 +86,16 @@ function checkedName(caller: string, name: unknown): string {
 }
 
 /** The column of this name, in whichever table the expression is used on. */
-export function col(name: string): Expr {
+export function col(name: string): Expr;
+export function col(name: string, ...more: unknown[]): Expr {
+  checkOnlyIndex("col", more);
   return new Expr({ kind: "name", name: checkedName("col", name) });
 }
 
 /** A constant. Without a type it takes that of the column beside it, if that holds it exactly. */
-export function lit(value: unknown, type?: DataType | string): Expr {
+export function lit(value: unknown, type?: DataType | string): Expr;
+export function lit(value: unknown, type?: DataType | string, ...more: unknown[]): Expr {
+  checkNoMore("lit", more);
   if (type === undefined) return new Expr({ kind: "literal", value });
   return new Expr({ kind: "data", data: lasting(() => scalarOf(fromValues([value], givenType(type)))) });
 }

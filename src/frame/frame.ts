@@ -4,7 +4,7 @@ import { fromValues, inferType } from "../arrow/build.js";
 import { type ChunkedData, oneChunk } from "../arrow/data.js";
 import { showValue } from "../arrow/infer.js";
 import { type Field, isInteger, typeName, types } from "../arrow/type.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import type { PlanNode } from "../plan/node.js";
 import type { PlanColumn } from "../plan/term.js";
 import { aggregatedByWindows, type Windows } from "../plan/verbs/dynamic.js";
@@ -18,6 +18,7 @@ import { describePlan } from "./compute.js";
 import type { Expr } from "./expr.js";
 import { sliceBounds } from "./holding.js";
 import { joinSettingsOf } from "./join-options.js";
+import { checkConditions } from "./mistakes/doubts.js";
 import { isColumnLike, kept, toTerm } from "./operands.js";
 import { orderingOf, type SortArguments } from "./ordering.js";
 import { namedTerms, type Outputs, withoutKeys } from "./outputs.js";
@@ -25,7 +26,6 @@ import { Query } from "./query.js";
 import { type Columns, withoutSelectors } from "./selectors.js";
 import type { Stream } from "./stream.js";
 import type { Table } from "./table.js";
-import { checkNoMore } from "./verbs/arguments.js";
 import { drop, type Renaming, rename, type StrictOptions } from "./verbs/columns.js";
 import { type GroupByDynamicOptions, windowsOf } from "./verbs/dynamic.js";
 import { type JoinAsofOptions, type JoinWhereOptions, joinAsof, joinWhere } from "./verbs/joins.js";
@@ -103,6 +103,7 @@ export abstract class Frame<Self, Aggregated = unknown> {
    * t.filter(col("rain").greater(1)).toArray(); // [{ town: "Ayr", rain: 4.5 }]
    */
   filter(condition: Condition, ...more: Condition[]): Self {
+    checkConditions([condition, ...more]);
     return this.#with((input) => filtered(input, [condition, ...more].map(toTerm)));
   }
 
@@ -438,7 +439,10 @@ function paired(
 ): unknown {
   const query = left[QUERY];
   if (!(right instanceof Frame))
-    throw new BroadheadError("type", `${verb} takes a Table or a Stream. Make one with bh.table.`);
+    throw new BroadheadError(
+      "type",
+      `${verb} takes a Table or a Stream, not ${showValue(right)}. Make one with bh.table.`,
+    );
   const other = right[QUERY];
   return (other.isStream ? right : left)[OF_QUERY](new Query(join(query.node, other.node), [query, other]));
 }

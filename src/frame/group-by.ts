@@ -1,5 +1,5 @@
 import { isRecord } from "../arrow/infer.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import type { PlanNode } from "../plan/node.js";
 import { aggregated } from "../plan/verbs/aggregate.js";
 import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
@@ -9,7 +9,6 @@ import { checkedCount, maintainsOrder, orderingOf, type SortArguments } from "./
 import { namedTerms, type Outputs, withoutKeys } from "./outputs.js";
 import { Query } from "./query.js";
 import type { Table } from "./table.js";
-import { checkNoMore } from "./verbs/arguments.js";
 
 /** The method that builds the plan of `agg`. */
 export const AGGREGATED: unique symbol = Symbol("aggregated");

@@ -2,6 +2,7 @@
 
 import { fromValues } from "../arrow/build.js";
 import { oneChunk, type ScalarData } from "../arrow/data.js";
+import { showValue } from "../arrow/infer.js";
 import { buffersIn } from "../device/buffer.js";
 import { BroadheadError } from "../errors.js";
 import type { Term } from "../plan/term.js";
@@ -42,10 +43,17 @@ export class TypedValue {
   }
 }
 
+export function operatorError(): BroadheadError {
+  const remedy = 'Use methods, as in col("a").gt(1) or col("a").mul(2).';
+  return new BroadheadError("type", `Operators do not work on expressions or columns. ${remedy}`);
+}
+
 export function toTerm(value: unknown): Term {
   if (isOutput(value) || value instanceof TypedValue) return value[TERM]();
   if (isColumnLike(value)) return { kind: "data", data: kept(oneChunk(fromValues(value))) };
   const tag = Object(value)[Symbol.toStringTag];
+  if (tag === "Promise")
+    throw new BroadheadError("type", `Expected an expression or a value, not ${showValue(value)}.`);
   if (tag !== "Table" && tag !== "Stream" && typeof value !== "function" && value !== undefined)
     return { kind: "literal", value };
   const what =

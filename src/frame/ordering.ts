@@ -47,6 +47,13 @@ function keyTerms(verb: string, keys: readonly unknown[]): Term[] {
   });
 }
 
+/** An argument that holds options, or is left out. */
+export function optionsObject(caller: string, given: unknown): Record<string, unknown> {
+  if (given === undefined || given === null) return {};
+  if (isRecord(given)) return given;
+  throw new BroadheadError("type", `${caller} takes its options as an object, not ${showValue(given)}.`);
+}
+
 /** The arguments without the object that may end them, and that object with its names checked and in camelCase. */
 export function splitOptions(
   verb: string,

@@ -3,9 +3,11 @@
 import { isRecord, showValue } from "../arrow/infer.js";
 import { BroadheadError } from "../errors.js";
 import type { PlanNode } from "../plan/node.js";
+import type { PlanColumn } from "../plan/term.js";
 import { checkDistinct, type Named } from "../plan/verbs/resolve.js";
 import type { Column } from "./column.js";
 import type { Expr } from "./expr.js";
+import { checkText } from "./mistakes/doubts.js";
 import { isOutput, OUTPUT_NAME, toTerm } from "./operands.js";
 import { expanded } from "./selectors.js";
 
@@ -15,10 +17,15 @@ import { expanded } from "./selectors.js";
  */
 export type Outputs = string | Expr | Column | readonly (string | Expr | Column)[] | Readonly<Record<string, unknown>>;
 
-function namedOf(verb: string, given: unknown): Named[] {
+function namedOf(verb: string, columns: readonly PlanColumn[], given: unknown): Named[] {
   if (typeof given === "string") return [[given, { kind: "name", name: given }]];
-  if (Array.isArray(given)) return given.flatMap((item) => namedOf(verb, item));
-  if (isRecord(given)) return Object.entries(given).map(([name, value]) => [name, toTerm(value)]);
+  if (Array.isArray(given)) return given.flatMap((item) => namedOf(verb, columns, item));
+  if (isRecord(given)) {
+    return Object.entries(given).map(([name, value]) => {
+      if (typeof value === "string") checkText(verb, columns, name, value);
+      return [name, toTerm(value)];
+    });
+  }
   if (!isOutput(given)) {
     throw new BroadheadError("type", `${verb} takes names, expressions or an object of them, not ${showValue(given)}.`);
   }
@@ -31,7 +38,7 @@ function namedOf(verb: string, given: unknown): Named[] {
 /** An expression with a selector gives a column for each of the input's that the selector picks. */
 export function namedTerms(verb: string, { columns }: PlanNode, outputs: readonly Outputs[]): Named[] {
   const named = outputs
-    .flatMap((given) => namedOf(verb, given))
+    .flatMap((given) => namedOf(verb, columns, given))
     .flatMap(([name, term]) => expanded(columns, term, name));
   checkDistinct(
     verb,

@@ -7,6 +7,7 @@ import type { Source } from "../io/source.js";
 import type { PlanNode, ScanNode } from "../plan/node.js";
 import { type PlanColumn, planColumn } from "../plan/term.js";
 import { hold, letGo } from "./holding.js";
+import { checkNodes } from "./mistakes/doubts.js";
 
 /** A loop can chain far more verbs than the stack is deep, so a plan is cut into stages of at most this many. */
 const MOST_VERBS = 64;
@@ -33,6 +34,10 @@ export class Query {
     readonly metadata?: Metadata,
     readonly isStream: boolean = inputs.some((input) => input.isStream),
   ) {
+    checkNodes(
+      node,
+      inputs.map((input) => input.#node),
+    );
     this.#node = node;
     this.#inputs = inputs.map((input) => [input.retain(), input.#node]);
     this.#verbs =

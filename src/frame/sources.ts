@@ -2,11 +2,12 @@
 
 import type { TableData } from "../arrow/data.js";
 import { showValue } from "../arrow/infer.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import type { Source } from "../io/source.js";
 import { matchColumns } from "../plan/verbs/concat.js";
 import { table } from "./create.js";
 import { QUERY } from "./frame.js";
+import { toAwait } from "./mistakes/arguments.js";
 import { Query } from "./query.js";
 import { Stream } from "./stream.js";
 import { Table, tableData } from "./table.js";
@@ -79,7 +80,13 @@ async function pulled(batches: Tables): Promise<Source> {
  * A stream of a table's chunks, or of batches that all have the columns of the first. One of a table or an array can be
  * read any number of times, and others once. A table that a function gives becomes the stream's, to dispose of.
  */
-export async function stream(source: StreamSource): Promise<Stream> {
+export function stream(source: StreamSource): Promise<Stream>;
+export function stream(source: StreamSource, ...more: unknown[]): Promise<Stream> {
+  checkNoMore("stream", more);
+  return toAwait(streamOf(source));
+}
+
+async function streamOf(source: StreamSource): Promise<Stream> {
   if (source instanceof Table) return new Stream(Query.streaming(source[QUERY]));
   if (Array.isArray(source)) return new Stream(Query.scanning(listed(source.map((batch) => table(batch)))));
   if (typeof source !== "function" && !(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) {

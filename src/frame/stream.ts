@@ -4,6 +4,7 @@ import { typeName } from "../arrow/type.js";
 import { displayStart } from "../display/display.js";
 import { TablePlots } from "../display/plot.js";
 import { PREVIEW, type Preview } from "../display/preview.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import { declarationOf } from "../functions/index.js";
 import { readOptions } from "../functions/options.js";
 import type { WriteOptions } from "../io/options.js";
@@ -14,7 +15,7 @@ import { aggregated } from "../plan/verbs/aggregate.js";
 import { computed, projected } from "../plan/verbs/select.js";
 import { nodesIn } from "../plan/walk.js";
 import { decoded, placeholder } from "../primitives/rows/row-expr.js";
-import { batchesOf, type CollectOptions, computeInTurns, dataOf } from "./compute.js";
+import { batchesOf, type CollectOptions, checkCollecting, computeInTurns, dataOf } from "./compute.js";
 import { Frame, joinFrames, OF_AGGREGATES, OF_QUERY, QUERY } from "./frame.js";
 import { AGGREGATED, Groups } from "./group-by.js";
 import type { JoinArguments } from "./join-options.js";
@@ -22,7 +23,6 @@ import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
 import { Query } from "./query.js";
 import { type Table, tableData, wrapTable } from "./table.js";
-import { checkNoMore } from "./verbs/arguments.js";
 
 /** Whoever takes a batch disposes of it. */
 export type Batches = AsyncGenerator<Table, void, undefined>;
@@ -139,7 +139,7 @@ export class Stream extends Frame<Stream, AggregatedStream> implements AsyncIter
 
   /** Reads the stream into one table. */
   async collect(options: CollectOptions = {}): Promise<Table> {
-    options.signal?.throwIfAborted();
+    checkCollecting(options);
     const query = this[QUERY];
     let result: Table | undefined;
     await computeInTurns(
@@ -198,7 +198,17 @@ export class Stream extends Frame<Stream, AggregatedStream> implements AsyncIter
     for await (const batch of batchesOf(this[QUERY])) yield wrapTable(batch);
   }
 
+  /** A stream has no rows to give `JSON.stringify`. */
+  toJSON(): never {
+    throw new BroadheadError("type", "A stream has no rows until it is read. Use `await stream.collect()` first.");
+  }
+
   [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  /** Its columns and their types. */
+  override toString(): string {
     return `Stream of ${typeName({ id: "struct", fields: this.schema }).slice("struct<".length, -1)}`;
   }
 }

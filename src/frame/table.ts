@@ -2,28 +2,28 @@ import type { Table as ArrowTable } from "apache-arrow";
 import { toArrowJsTable } from "../arrow/apache-arrow.js";
 import type { TableData } from "../arrow/data.js";
 import { tabulate } from "../arrow/heap.js";
-import { recordMaker } from "../arrow/values.js";
+import { recordMaker, type ValueForm } from "../arrow/values.js";
 import { describe } from "../display/describe.js";
 import { displayTable, type Rendering } from "../display/display.js";
 import { TablePlots } from "../display/plot.js";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, checkNoMore } from "../errors.js";
 import { describeTrace, type Trace } from "../exec/trace.js";
 import type { WriteOptions } from "../io/options.js";
 import { writeBatches } from "../io/write.js";
 import type { PlanNode } from "../plan/node.js";
 import { aggregated } from "../plan/verbs/aggregate.js";
 import { indexOfColumn } from "../plan/verbs/resolve.js";
-import { type Column, valuesOf, wrapColumn } from "./column.js";
-import { type CollectOptions, collect, computeNow } from "./compute.js";
+import { type Column, wrapColumn } from "./column.js";
+import { type CollectOptions, checkCollecting, collect, computeNow } from "./compute.js";
 import { Frame, type Indices, joinFrames, OF_AGGREGATES, OF_QUERY, QUERY } from "./frame.js";
 import { GroupBy } from "./group-by.js";
 import { disposedError } from "./holding.js";
 import type { JoinArguments } from "./join-options.js";
 import { checkedCount } from "./ordering.js";
 import { namedTerms, type Outputs } from "./outputs.js";
+import { formOf, type ToArrayOptions, valuesOf } from "./plain-values.js";
 import { Query } from "./query.js";
 import type { Stream } from "./stream.js";
-import { checkNoMore } from "./verbs/arguments.js";
 import { rowsOfTail } from "./verbs/rows.js";
 
 /** Columns that had to be copied when they were imported. */
@@ -178,7 +178,7 @@ export class Table extends Frame<Table, Table> {
 
   /** Computes the table now, and serves other events meanwhile. After an abort the table can still be computed. */
   async collect(options: CollectOptions = {}): Promise<this> {
-    options.signal?.throwIfAborted();
+    checkCollecting(options);
     await collect(this[QUERY], options);
     return this;
   }
@@ -197,9 +197,23 @@ export class Table extends Frame<Table, Table> {
   }
 
   /** The rows as objects of plain values: null for null, and bigint for 64-bit integers. */
-  toArray<Row = Record<string, unknown>>(): Row[] {
+  toArray<Row = Record<string, unknown>>(options?: ToArrayOptions): Row[] {
+    return this.#rows(formOf(options));
+  }
+
+  /** The rows, for `JSON.stringify`. An integer that a number cannot hold exactly is text. */
+  toJSON(): Record<string, unknown>[] {
+    return this.#rows("json");
+  }
+
+  /** The table as a notebook shows it in plain text. */
+  override toString(): string {
+    return this.#query ? displayTable(tableData(this), { rows: this.#shownRows })["text/plain"] : "[disposed Table]";
+  }
+
+  #rows<Row>(form: ValueForm): Row[] {
     const { columns, length } = tableData(this);
-    const values = columns.map(valuesOf);
+    const values = columns.map((column) => valuesOf(column, form));
     const record = recordMaker(this.columnNames);
     return tabulate(length, (row) => record(values.map((column) => column[row])) as Row);
   }
@@ -226,7 +240,7 @@ export class Table extends Frame<Table, Table> {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return this.#query ? displayTable(tableData(this), { rows: this.#shownRows })["text/plain"] : "[disposed Table]";
+    return this.toString();
   }
 
   [Symbol.dispose](): void {

@@ -5,6 +5,7 @@ import { deserialize, serialize } from "node:v8";
 import { type ChunkedData, isScalar, oneChunk, type ScalarData, scalarOf } from "../arrow/data.js";
 import { type Metadata, sameType, typeName } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
+import { UserFunction } from "../functions/polars/user.js";
 import type { Source, SourceAddress } from "../io/source.js";
 import { copied } from "./copy.js";
 import type { PlanNode } from "./node.js";
@@ -35,6 +36,11 @@ export function savePlan(root: PlanNode, metadata?: Metadata): SavedPlan {
   const known = new Set<object>(nodes.flatMap((node) => (node.kind === "scan" ? node.source : [])));
   const [sources, places, data]: [SavedSource[], Contents["data"][number][], ChunkedData[]] = [[], [], []];
   const copy = copied(root, (item) => {
+    if (item instanceof UserFunction)
+      throw new BroadheadError(
+        "unsupported",
+        "A query that calls a function of your own cannot be saved. collect() it first.",
+      );
     if (known.has(item)) {
       const { address, fields, name } = item as Source;
       if (address) return sources[sources.push({ address, fields }) - 1];

@@ -62,7 +62,7 @@ test("every verb and function of a disposed handle says so", async () => {
   for (const handle of [column, table]) {
     handle.dispose();
     for (const [name, isMethod] of membersOf(handle)) {
-      if (!isMethod || ["constructor", "dispose", "explain"].includes(name)) continue;
+      if (!isMethod || ["constructor", "dispose", "explain", "toString", "valueOf"].includes(name)) continue;
       await assert.rejects(async () => handle[name](...(given[name] ?? [])), /has been disposed/, name);
     }
   }

@@ -27,7 +27,7 @@ export function* box(queries: Queries, selection: Selection, options: BoxOptions
   const quartiles = yield* queries.table(coded, grouped(keys, levels));
   const beside = queries.hold(coded.join(quartiles, names));
   const reach = q3.subtract(q1).multiply(REACH);
-  const inside = y.greaterEqual(q1.subtract(reach)).and(y.lessEqual(q3.add(reach)));
+  const inside = y.greaterEqual(q1.subtract(reach)).andKleene(y.lessEqual(q3.add(reach)));
   const within = inside.ifElse(y, null);
   const boxes = yield* queries.rows(
     beside,

@@ -30,7 +30,12 @@ function* countsOf(points: Points, series: Series, extent: Extent, most: number,
 export function* histogram(queries: Queries, selection: Selection, options: HistogramOptions): Querying<Chart> {
   const { bins: most = 60, range = [] } = options;
   const [low, high] = Array.from(range, (bound) => against(selection, bound));
-  const points = new Points(queries, selection, ["x"], low?.[0].greaterEqual(low[1]).and(high[0].lessEqual(high[1])));
+  const points = new Points(
+    queries,
+    selection,
+    ["x"],
+    low?.[0].greaterEqual(low[1]).andKleene(high[0].lessEqual(high[1])),
+  );
   const scale = points.scale("x");
   const series = yield* seriesOf(points);
 

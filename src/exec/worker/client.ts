@@ -8,7 +8,9 @@ import { addCounts, type Counts } from "../../device/counters.js";
 import { nextInterrupt } from "../../device/interrupt.js";
 import { collectGarbage } from "../../device/pressure.js";
 import { BroadheadError, type ErrorKind } from "../../errors.js";
+import { UserFunction } from "../../functions/polars/user.js";
 import type { Plan } from "../../plan/node.js";
+import { partsOf } from "../../plan/term.js";
 import { isInMemory, nodesOf, termsOf } from "../../plan/walk.js";
 import { Context } from "../context.js";
 import { start } from "../operators/index.js";
@@ -35,6 +37,8 @@ export function reasonForWorker(plan: Plan): string | undefined {
   const tables = nodes.filter((node) => node.kind === "table");
   const movesRows = nodes.some(({ kind }) => kind !== "table" && kind !== "slice" && kind !== "concat");
   if (!movesRows || !isInMemory(plan) || tables.every(({ length }) => length < FEWEST_WORKER_ROWS)) return undefined;
+  const parts = [...partsOf(nodes.flatMap(termsOf))];
+  if (parts.some((part) => part.kind === "call" && part.options.function instanceof UserFunction)) return undefined;
   const { device, reason } = new Context(plan, start).routeFor(
     tables.flatMap(({ data }) => data),
     0,

@@ -1,7 +1,7 @@
 // Reading a verb's arguments. As in Python, each may be given by position or by its name in the object that ends the call.
 
-import { isRecord, showValue } from "../../arrow/infer.js";
-import { BroadheadError } from "../../errors.js";
+import { isRecord } from "../../arrow/infer.js";
+import { BroadheadError, checkNoMore } from "../../errors.js";
 import { camelCase, type OptionField, type OptionsSpec, option, readOptions } from "../../functions/options.js";
 import { col, Expr } from "../expr.js";
 import { type Choice, checkedColumns, readColumns } from "../selectors.js";
@@ -38,10 +38,4 @@ export function readArguments<O>(
   if (twice) throw new BroadheadError("type", `${verb} got ${twice} twice: by position, and as an option.`);
   const spec = { className: verb, fields } as OptionsSpec;
   return readOptions(verb, spec, { ...Object.fromEntries(placed), ...named }) as O;
-}
-
-/** Refuses the arguments that follow a verb's last parameter. */
-export function checkNoMore(verb: string, extra: readonly unknown[]): void {
-  const first = extra.find((value) => value !== undefined);
-  if (first !== undefined) throw new BroadheadError("type", `${verb} got an argument too many: ${showValue(first)}.`);
 }

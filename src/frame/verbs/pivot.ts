@@ -5,7 +5,7 @@ import { type ChunkedData, oneChunk, type ScalarData, scalarOf } from "../../arr
 import { type DataType, isBytes, isDecimal, isFloating, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { lasting } from "../../device/buffer.js";
-import { BroadheadError } from "../../errors.js";
+import { BroadheadError, checkNoMore } from "../../errors.js";
 import { option } from "../../functions/options.js";
 import type { PivotNode, PlanNode } from "../../plan/node.js";
 import { type PlanColumn, partsOf, planColumn, rewriter, type Term } from "../../plan/term.js";
@@ -22,7 +22,7 @@ import { isColumnLike, kept, toTerm } from "../operands.js";
 import type { OrderOptions } from "../ordering.js";
 import { Query } from "../query.js";
 import { type Columns, columnsOf, someColumnsOf } from "../selectors.js";
-import { checkNoMore, columnsOption, readArguments } from "./arguments.js";
+import { columnsOption, readArguments } from "./arguments.js";
 
 const AGGREGATES = {
   first: (value: Term) => called("first", [value], { skipNulls: false }),

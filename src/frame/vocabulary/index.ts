@@ -8,6 +8,7 @@ import { type Recoding, recoding } from "./recode.js";
 import { type Rolling, rollings } from "./rolling.js";
 import { type Running, runnings } from "./running.js";
 import { type TextListsAndTimes, textListsAndTimes } from "./text.js";
+import { type UserFunctions, userFunctions } from "./user.js";
 
 /** `Self` has a value for each row, and `One` is an aggregate's result. */
 export interface Vocabulary<Self, One>
@@ -17,6 +18,7 @@ export interface Vocabulary<Self, One>
     TextListsAndTimes<Self>,
     Running<Self>,
     Rolling<Self>,
+    UserFunctions<Self>,
     Aggregates<One> {}
 
 export const vocabulary: Readonly<Record<string, Method>> = {
@@ -26,5 +28,6 @@ export const vocabulary: Readonly<Record<string, Method>> = {
   ...textListsAndTimes,
   ...runnings,
   ...rollings,
+  ...userFunctions,
   ...aggregates,
 };

@@ -6,6 +6,7 @@ import { BroadheadError } from "../../errors.js";
 import { commonLength } from "../../functions/call.js";
 import { camelCase } from "../../functions/options.js";
 import type { Term } from "../../plan/term.js";
+import { noted } from "../../plan/written.js";
 import { Column, columnData } from "../column.js";
 import { array } from "../create.js";
 import { Expr, WITH_TERM } from "../expr.js";
@@ -43,7 +44,7 @@ export function applyMethod(name: string, method: Method, self: Expr | Column, g
   const values = given.flatMap((arg) => (isRecord(arg) ? Object.values(arg) : [arg]));
   if (self instanceof Column && !values.some((value) => value instanceof Expr))
     return onColumn(name, method, self, given);
-  const term = method.build(self[TERM](), readArguments(name, method.parameters, given));
+  const term = noted(name, method.build(self[TERM](), readArguments(name, method.parameters, given)));
   return self instanceof Expr ? self[WITH_TERM](term) : new Expr(term);
 }
 

@@ -3,6 +3,7 @@
 
 import type { Declaration } from "../declaration.js";
 import { cut, qcut } from "./bins.js";
+import { categories } from "./categories.js";
 import { convert } from "./convert.js";
 import { ewmMean } from "./ewm.js";
 import { filtered } from "./filtered.js";
@@ -11,9 +12,12 @@ import { rankOfValues, reversed } from "./order.js";
 import { periods } from "./periods.js";
 import { listGet, pick, requiredPlace } from "./pick.js";
 import { rollingBy, rollingRows } from "./rolling.js";
+import { userFunctions } from "./user.js";
 
 export const polars: readonly Declaration[] = [
   ...[convert, floordiv, filtered, cut, qcut, pick, requiredPlace, listGet],
   ...[rankOfValues, reversed, rollingRows, rollingBy, ewmMean],
   ...periods,
+  ...categories,
+  ...userFunctions,
 ];

@@ -95,7 +95,7 @@ function inOneType(name: string, values: RowExpr, set: RowExpr, setRows: number)
   return [other, set];
 }
 
-function lookUp(name: string, given: RowExpr, valueSet: ValueSet, skipNulls: boolean): RowExpr {
+export function lookUp(name: string, given: RowExpr, valueSet: ValueSet, skipNulls: boolean): RowExpr {
   const type = name === "is_in" ? types.bool : types.int32;
   const values = decoded(given);
   const data = dataOf(valueSet, values.type);

@@ -5,6 +5,9 @@ import { BroadheadError, suggest } from "../../errors.js";
 import { literalScalar } from "../../functions/dispatch.js";
 import { isAggregate, type Literal, type PlanColumn, rewriter, type Term, withArguments } from "../term.js";
 import { typeOf } from "../traits.js";
+import { inheriting } from "../written.js";
+import { inDeclaredOrder, orderedAsDeclared } from "./declared-order.js";
+import { explained, type Operand } from "./explain-types.js";
 import { asFiltered, refuseBareFilters, withoutFilters } from "./filter-within.js";
 
 export type Named = readonly [name: string, term: Term];
@@ -42,6 +45,11 @@ export function typed(literal: Literal, others: readonly DataType[]): Literal {
   return literal.type ? literal : { ...literal, type: literalScalar(literal.value, others).type };
 }
 
+function operandOf(term: Term): Operand {
+  if (term.kind === "literal") return { value: term.value };
+  return { name: term.kind === "column" ? term.field.name : undefined, type: typeOf(term) };
+}
+
 /**
  * Makes a function that resolves terms over these columns, and checks their types. A plain value's type is settled here,
  * so no later rewrite can change it by moving the value beside another column.
@@ -51,7 +59,14 @@ export function resolver(columns: readonly PlanColumn[]): (term: Term) => Term {
   const resolve = rewriter((term): Term | undefined => {
     if (term.kind === "name") return columnNamed(columns, term.name);
     if (term.kind === "literal") return typed(term, []);
-    if (term.kind === "macro") return resolve(term.expand(term.args, (part) => typeOf(resolve(part))));
+    if (term.kind === "macro")
+      return resolve(
+        inheriting(
+          term,
+          term.expand(term.args, (part) => typeOf(resolve(part))),
+        ),
+      );
+    if (term.kind === "over") return orderedAsDeclared(withArguments(term, term.args.map(resolve)));
     if (term.kind !== "call") return undefined;
     if (term.name === "filter" && asFiltered(term) !== term) {
       hasFilters = true;
@@ -60,8 +75,13 @@ export function resolver(columns: readonly PlanColumn[]): (term: Term) => Term {
     const others = term.args.filter((arg) => arg.kind !== "literal").map((arg) => typeOf(resolve(arg)));
     const args = term.args.map((arg) => (arg.kind === "literal" ? typed(arg, others) : resolve(arg)));
     const call = withArguments(term, args);
+    explained(
+      () => typeOf(call),
+      () => args.map(operandOf),
+    );
     const plain = hasFilters && isAggregate(call) ? withoutFilters(call) : call;
-    return plain === call ? call : resolve(plain);
+    const final = plain === call ? inDeclaredOrder(call) : plain;
+    return final === call ? call : resolve(final);
   });
   return (term) => {
     const resolved = resolve(term);

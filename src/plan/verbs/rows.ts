@@ -4,6 +4,7 @@ import type { ChunkedData } from "../../arrow/data.js";
 import { checkOrdered } from "../../primitives/sort/sort-keys.js";
 import type { OrderKey, PlanNode } from "../node.js";
 import type { Direction, PlanColumn, Term } from "../term.js";
+import { sortKeyOf } from "./declared-order.js";
 import { resolver } from "./resolve.js";
 import { withColumnsFor } from "./select.js";
 
@@ -22,7 +23,7 @@ function orderKeys(verb: string, columns: readonly PlanColumn[], { directions }:
 }
 
 export function sorted(input: PlanNode, ordering: Ordering): PlanNode {
-  const [rows, columns] = withColumnsFor(input, ordering.terms.map(resolver(input.columns)));
+  const [rows, columns] = withColumnsFor(input, ordering.terms.map(resolver(input.columns)).map(sortKeyOf));
   return {
     kind: "sort",
     inputs: [rows],
@@ -70,7 +71,8 @@ export function firstOfGroups(
   count: number,
   ordered: boolean,
 ): PlanNode {
-  const [rows, columns] = withColumnsFor(input, [...keys, ...ordering.terms].map(resolver(input.columns)));
+  const resolve = resolver(input.columns);
+  const [rows, columns] = withColumnsFor(input, [...keys.map(resolve), ...ordering.terms.map(resolve).map(sortKeyOf)]);
   const order = orderKeys(verb, columns.slice(keys.length), ordering);
   return {
     kind: "groupHead",

@@ -5,7 +5,7 @@ import { isBytes } from "../../arrow/type.js";
 import { cpuDevice } from "../../device/cpu.js";
 import type { Device } from "../../device/device.js";
 import { deviceSetting, gpuDevice } from "../../device/select.js";
-import { BroadheadError } from "../../errors.js";
+import { BroadheadError, checkNoMore } from "../../errors.js";
 import { readyIfKnown } from "../columns/ready.js";
 import { crossoverFor } from "./crossovers.js";
 
@@ -84,7 +84,9 @@ export function route(cost: Cost, inputs: readonly Datum[]): Route {
 /**
  * Runs all that `work` computes before it returns on one device. A table is computed when it is read, so read it inside.
  */
-export function withDevice<T>(name: "cpu" | "gpu" | "cuda" | "metal", work: () => T): T {
+export function withDevice<T>(name: "cpu" | "gpu" | "cuda" | "metal", work: () => T): T;
+export function withDevice<T>(name: string, work: () => T, ...more: unknown[]): T {
+  checkNoMore("withDevice", more);
   const device = name === "cpu" ? cpuDevice() : gpuDevice();
   if (device && (name === "gpu" || name === device.name)) return pinDevice(device, work);
   const found = gpuDevice() ? `"cpu" and "${gpuDevice()?.name}"` : 'only "cpu"';
