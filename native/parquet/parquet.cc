@@ -17,9 +17,10 @@ using Handle = Napi::External<std::shared_ptr<Loading>>;
 struct KernelPage {
   uint64_t repetitions, definitions, values, values_size;
   uint32_t repetitions_size, definitions_size, encoding, entries, count;
-  uint32_t first_entry, first_value, dictionary_start, dictionary_size, unused;
+  uint32_t first_entry, first_value, dictionary_start, dictionary_size, stored_dictionary, stored_dictionary_size,
+      unused;
 };
-static_assert(sizeof(KernelPage) == 72);
+static_assert(sizeof(KernelPage) == 80);
 
 int ToInt(const Napi::Value& value) { return value.As<Napi::Number>().Int32Value(); }
 Loading& ToLoading(const Napi::Value& handle) { return **handle.As<Handle>().Data(); }
@@ -114,6 +115,8 @@ Napi::Value Finish(Info info) {
               .first_value = static_cast<uint32_t>(is_dictionary ? dictionary_start : values),
               .dictionary_start = static_cast<uint32_t>(dictionary_start),
               .dictionary_size = static_cast<uint32_t>(dictionary_values - dictionary_start),
+              .stored_dictionary = static_cast<uint32_t>(base),
+              .stored_dictionary_size = static_cast<uint32_t>(chunks[i].pages[0].header.size),
               .unused = 0,
           });
       if (is_dictionary) {

@@ -28,6 +28,9 @@ struct Page {
   // Its row group's dictionary, among those of all row groups laid end to end.
   uint dictionary_start;
   uint dictionary_size;
+  // Where that dictionary's own page lies in the buffer.
+  uint stored_dictionary;
+  uint stored_dictionary_size;
   uint unused;
 };
 

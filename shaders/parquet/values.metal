@@ -125,14 +125,24 @@ inline uint decode_plain(constant Args& a, Page page, uint lane) {
   return PAGE_SOUND;
 }
 
+// A dictionary of little-endian values that are STORED bytes wide is read from its own page, which saves a pass and,
+// for a decimal, half of the cache. With STORED 0, it has been decoded into `a.dictionary`.
+template <uint STORED>
+inline void put_entry(constant Args& a, device Word* to, ulong place, Page page, ulong index) {
+  device const uchar* stored = a.bytes + page.stored_dictionary + index * STORED;
+  if (STORED == 0) copy_value(a, to, place, a.dictionary, page.dictionary_start + index);
+  if (STORED == 4) put_integer(to, place, int(load_four(stored)));
+  if (STORED == 8) put_integer(to, place, long(load_eight(stored)));
+}
+
+template <uint STORED>
 inline uint decode_indices(constant Args& a, Page page, uint lane) {
   Section in = {a.bytes + page.values, page.values_size};
-  if (in.size == 0) return PAGE_CUT_SHORT;
+  if (in.size == 0 || ulong(page.dictionary_size) * STORED > page.stored_dictionary_size) return PAGE_CUT_SHORT;
   const uint width = in.at[0];
   if (width > 32 || page.dictionary_size == 0) return PAGE_BAD_INDEX;
   skip_bytes(in, 1);
   const uint last = page.dictionary_size - 1;
-  device const Word* dictionary = a.dictionary + ulong(page.dictionary_start) * words_in(a);
   NumberRun run;
   for (uint done = 0; done < page.count; done += run.count) {
     if (!next_run(in, width, page.count - done, run)) return PAGE_CUT_SHORT;
@@ -140,7 +150,7 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
     device Word* to = a.values + (ulong(page.first_value) + done) * words_in(a);
     const ulong count = run.count;
     if (!run.is_packed) {
-      for (ulong i = lane; i < count; i += TEAM) copy_value(a, to, i, dictionary, run.repeated);
+      for (ulong i = lane; i < count; i += TEAM) put_entry<STORED>(a, to, i, page, run.repeated);
       continue;
     }
     ulong i = lane;
@@ -149,16 +159,23 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
       ulong bits = load_eight(run.packed + i * width / 8) >> i * width % 8;
       for (uint j = 0; j < 4; j++, bits >>= width) {
         if ((bits & mask) > last) return PAGE_BAD_INDEX;
-        copy_value(a, to, i + j, dictionary, bits & mask);
+        put_entry<STORED>(a, to, i + j, page, bits & mask);
       }
     }
     for (; i < count; i += TEAM) {
       const uint index = packed_number(run.packed, width, i);
       if (index > last) return PAGE_BAD_INDEX;
-      copy_value(a, to, i, dictionary, index);
+      put_entry<STORED>(a, to, i, page, index);
     }
   }
   return PAGE_SOUND;
+}
+
+inline uint decode_page(constant Args& a, Page page, uint lane) {
+  if (page.encoding != PAGE_DICTIONARY) return decode_plain(a, page, lane);
+  if (VIEWS || WORDS == 0 || a.form != LITTLE_END) return decode_indices<0>(a, page, lane);
+  if (a.width == 4) return decode_indices<4>(a, page, lane);
+  return a.width == 8 ? decode_indices<8>(a, page, lane) : decode_indices<0>(a, page, lane);
 }
 
 // Per value: the dictionary that turns each index into itself.
@@ -168,8 +185,7 @@ PER_ITEM number_values(constant Args& a, Index item) { a.values[item] = Word(ite
 PER_ITEM decode_values(constant Args& a, Index item) {
   const Page page = a.pages[item / TEAM];
   if (page.count == 0) return;
-  const uint lane = item % TEAM;
-  report_page(a.fault, page.encoding == PAGE_DICTIONARY ? decode_indices(a, page, lane) : decode_plain(a, page, lane));
+  report_page(a.fault, decode_page(a, page, item % TEAM));
 }
 
 // Each word of the bitmap has a team of WORD_TEAM. Nulls get zeros.

@@ -3,6 +3,9 @@ import { copyFileSync, readdirSync, readFileSync, renameSync, writeFileSync } fr
 import { join } from "node:path";
 import * as bh from "broadhead";
 import { test } from "vitest";
+import { sliceArray } from "#src/arrow/data.js";
+import { toValues } from "#src/arrow/values.js";
+import { scoped } from "#src/device/buffer.js";
 import { interruptFlag } from "#src/device/interrupt.js";
 import { openParquet } from "#src/io/parquet/index.js";
 import { root } from "../../scripts/shell.js";
@@ -135,4 +138,15 @@ test("a small file of much data is refused at the memory limit, before the memor
     assert.match(message, /^memory: Cannot read .*parquet as Parquet: Out of host memory/);
   // The text would take 1.5 GB.
   assert.ok(value.peak < 7e8, `${value.peak} bytes`);
+});
+
+// It comes last, because a child process inherits its parent's peak memory.
+test("a row group with more text than offsets reach comes in several chunks", () => {
+  scoped(() => {
+    const [{ chunks, length }] = readAll(openParquet(pathOf("over-2-gib"))).columns;
+    assert.deepEqual([length, chunks.length], [32_400, 2]);
+    for (const chunk of chunks) {
+      assert.deepEqual(toValues(sliceArray(chunk, chunk.length - 3, 3)), ["x".repeat(200_000), null, "y"]);
+    }
+  });
 });

@@ -174,6 +174,8 @@ def faults():
     yield "int96", pa.table(dates), {"use_deprecated_int96_timestamps": True}
     repeated = pa.DictionaryArray.from_arrays(pa.repeat(0, 15_000), ["x" * 100_000])
     yield "repeated-text", pa.table({"text": repeated}), {"store_schema": False}
+    long = pa.DictionaryArray.from_arrays([0, None, 1] * 10_800, ["x" * 200_000, "y"])
+    yield "over-2-gib", pa.table({"text": long}), {"store_schema": False}
     yield "zeros", pa.table({"n": pa.repeat(0, 8_000_000)}), {"compression": "zstd", "use_dictionary": False}
     categories = [pa.array([f"{part} {i}" for i in range(100)], pa.dictionary(pa.int8(), pa.string())) for part in "ab"]
     yield "categories", pa.table({"c": pa.chunked_array(categories), "n": range(200)}), {"row_group_size": 100}
@@ -186,7 +188,20 @@ def one_page():
     yield "one-page", pa.table([[7, 80_000, -9]], schema), plain
 
 
-SETS = {"one-page": one_page, "values": values, "small": lambda: layouts(60), "sorted": sorted_files, "faults": faults}
+def coded():
+    """Each row group has its own dictionary, in its own order."""
+    cities = [rng.choice([None, "Ayr", "Cork", "Llanfairpwllgwyngyll", f"Town {i // 9000}"]) for i in range(27_000)]
+    yield "coded", pa.table({"city": cities, "n": range(len(cities))}), {"row_group_size": 9000}
+
+
+SETS = {
+    "coded": coded,
+    "one-page": one_page,
+    "values": values,
+    "small": lambda: layouts(60),
+    "sorted": sorted_files,
+    "faults": faults,
+}
 
 
 def read_row_group(file, number, content):

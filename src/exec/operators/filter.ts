@@ -6,6 +6,7 @@ import type { FilterNode, KeyFilter, PlanNode } from "../../plan/node.js";
 import { columnsIn, type PlanColumn, type Term } from "../../plan/term.js";
 import { traitsOf } from "../../plan/traits.js";
 import { type Batch, FEWEST_THINNED_ROWS } from "../batch.js";
+import { predicateOnCodes } from "../coded.js";
 import type { Context } from "../context.js";
 import { type Demand, type Flow, mapped } from "../flow.js";
 import { Stored, type Vector } from "../vector.js";
@@ -31,7 +32,8 @@ interface Condition {
 
 function conditionOf(term: Term): Condition {
   const { cost, fuses } = traitsOf(term);
-  return { reads: columnsIn([term]), cost, needsKeptRows: !fuses, vectorIn: (batch) => batch.derive(term) };
+  const vectorIn = (batch: Batch): Vector => predicateOnCodes(batch, term) ?? batch.derive(term);
+  return { reads: columnsIn([term]), cost, needsKeptRows: !fuses, vectorIn };
 }
 
 /** Whether a key filter is applied must not depend on where it stands, since one may rely on another of the same id. */

@@ -19,6 +19,8 @@ import { FIRST_BATCH_ROWS, fewestRowsFor } from "./table.js";
 
 /** A source that can choose gives batches of so many times the fewest rows that suit the device. */
 const BATCH_FACTOR = 8;
+/** Preparing a batch's kernels takes one thread a few milliseconds, however few cores then share its rows. */
+const FEWEST_BATCH_ROWS = 2 ** 21;
 /** About the memory that a row of one column takes while it is decoded and worked on. */
 const BYTES_PER_VALUE = 32;
 
@@ -114,7 +116,7 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
   const fewest = fewestRowsFor(context.routeFor([], source.rows ?? 0).device);
   const readsAll = reads === "all" || reads === "whole";
   const fitting = Math.ceil(context.budget / (BYTES_PER_VALUE * Math.max(columns.length, 1)));
-  const batchRows = Math.min(readsAll ? fewest * BATCH_FACTOR : FIRST_BATCH_ROWS, fitting);
+  const batchRows = Math.min(readsAll ? Math.max(fewest * BATCH_FACTOR, FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS, fitting);
   const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
   const partitions = filter && wantedPartitions(node, context, filter);
   const request = { columns: positions, hints, batchRows, partitions, mayStopEarly: reads === "first" };

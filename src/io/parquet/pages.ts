@@ -88,7 +88,7 @@ export const SPARE_BYTES = 16;
 export const MOST_BYTES: number = 2 ** 31 - 1 - SPARE_BYTES;
 /** Offsets and dictionary indices have 31 bits. */
 const MOST_ENTRIES = 2 ** 31 - 1;
-const PAGE_BYTES = 72;
+const PAGE_BYTES = 80;
 
 /** For each thread, so many bytes are loaded ahead of their turn. That keeps it busy for some tens of milliseconds. */
 const BYTES_AHEAD = 2 ** 25;

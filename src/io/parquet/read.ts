@@ -1,12 +1,14 @@
 // Reads some columns of some row groups.
 
-import { type ArrayData, arrayData, oneChunk, sliceArray } from "../../arrow/data.js";
+import { type ArrayData, arrayData, type ChunkedData, oneChunk, sliceArray } from "../../arrow/data.js";
+import { layoutOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { scoped } from "../../device/buffer.js";
 import { kindOf } from "../../errors.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
 import { operation } from "../../primitives/routing/operation.js";
 import { columnArray } from "./decode/arrays.js";
+import { inChunksOf } from "./decode/strings.js";
 import { inColumn } from "./faults.js";
 import type { RowGroup } from "./footer/footer.js";
 import { leavesOf, type SchemaNode } from "./footer/schema.js";
@@ -66,29 +68,41 @@ export function planBatch({ file, loader }: Reading, nodes: readonly SchemaNode[
   return { parts, columns };
 }
 
-function decodeColumn({ file, loader, keepDictionaries }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData[] {
+const rowsOnly = (length: number): ChunkedData => oneChunk(arrayData(types.null, length, []));
+
+function decodeColumn({ file, loader, keepDictionaries }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
   const pages = leaves.map((leaf) => loader.take(file, leaf));
-  const rows = oneChunk(arrayData(types.null, rowsIn(kept), []));
-  return operation(COST, [rows], () => {
+  const length = rowsIn(kept);
+  return operation(COST, [rowsOnly(length)], () => {
     const data = columnArray(node, pages, keepDictionaries);
-    if (data.length === rows.length) return [data];
+    if (data.length === length) return data;
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));
-    return [pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces)];
+    return pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces);
   });
 }
 
-function readColumn(reading: Reading, column: ColumnPlan, parts: readonly Part[]): ArrayData[] {
-  try {
-    return scoped(() => decodeColumn(reading, column));
-  } catch (error) {
-    if (kindOf(error) !== "capacity" || parts.length < 2) throw inColumn(column.node.field.name, error);
-  }
-  // The chunks of a column must have one type, so they cannot each choose whether to keep a dictionary.
+/** For a column that overflows one array. Its chunks must have one type, so none keeps a dictionary. */
+function readInChunks({ file }: Reading, node: SchemaNode, parts: readonly Part[]): ArrayData[] {
   using loader = new PageLoader();
-  const [plain, middle] = [{ file: reading.file, loader }, parts.length >> 1];
-  return [parts.slice(0, middle), parts.slice(middle)].flatMap(
-    (half) => readBatch(plain, planBatch(plain, [column.node], half))[0],
-  );
+  const read = (own: SchemaNode, some: readonly Part[]): ArrayData[] =>
+    readBatch({ file, loader }, planBatch({ file, loader }, [own], some))[0];
+  const middle = parts.length >> 1;
+  if (middle > 0) return [parts.slice(0, middle), parts.slice(middle)].flatMap((half) => read(node, half));
+  // One row group has more text than offsets reach. Views have no such limit.
+  const { field } = node;
+  const [views] = read({ ...node, field: { ...field, type: types.binary_view } }, parts);
+  return operation(COST, [rowsOnly(views.length)], () => inChunksOf(field.type, views));
+}
+
+function readColumn(reading: Reading, column: ColumnPlan, parts: readonly Part[]): ArrayData[] {
+  const { field } = column.node;
+  try {
+    return [scoped(() => decodeColumn(reading, column))];
+  } catch (error) {
+    const canSplit = parts.length > 1 || layoutOf(field.type).kind === "bytes";
+    if (kindOf(error) !== "capacity" || !canSplit) throw inColumn(field.name, error);
+  }
+  return scoped(() => readInChunks(reading, column.node, parts));
 }
 
 /** The chunks of each column: one, unless the rows overflow its offsets or its dictionary's indices. */

@@ -1,4 +1,4 @@
-// The kernels that most Parquet files need, for `broadhead warm`.
+// Every kernel that decoding Parquet needs, for `broadhead warm`. They depend on physical types, and on nothing else in a file.
 
 import { fromValues } from "../../arrow/build.js";
 import type { ArrayData } from "../../arrow/data.js";
@@ -9,9 +9,9 @@ import { FEW_ROWS } from "../../primitives/grid.js";
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
 import { inLayoutOf } from "./decode/strings.js";
-import { ValueKernels } from "./decode/values.js";
+import { rewriteKernels, ValueKernels } from "./decode/values.js";
 
-/** Each of these compiles some of them for the current device. */
+/** Together these compile all the modules of shaders/parquet for the current device, and the primitives that they use. */
 export function parquetKernels(): (() => unknown)[] {
   const views = (length: number): ArrayData =>
     fromValues(
@@ -20,8 +20,10 @@ export function parquetKernels(): (() => unknown)[] {
     );
   const steps = [
     () => new PageKernels("levels"),
+    rewriteKernels,
     () => new ValueKernels(16, "views"),
-    ...[1, 2, 4, 8, 16].map((width) => () => new ValueKernels(width)),
+    () => new ValueKernels(1, "bytes"),
+    ...[1, 2, 4, 8, 16, 32].map((width) => () => new ValueKernels(width)),
     // Beyond one span, a scan also scans the sums of its spans.
     () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
     ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),

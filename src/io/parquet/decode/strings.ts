@@ -1,10 +1,10 @@
 // Byte arrays are decoded as views into their pages. This gives them the layout that their type has.
 
-import { type ArrayData, arrayData, retyped } from "../../../arrow/data.js";
-import { layoutOf } from "../../../arrow/layout.js";
+import { type ArrayData, arrayData, retyped, sliceArray } from "../../../arrow/data.js";
+import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, type DictionaryType, storageOf, typeName, types } from "../../../arrow/type.js";
 import { integerHolding } from "../../../arrow/widen.js";
-import { BroadheadError } from "../../../errors.js";
+import { BroadheadError, kindOf } from "../../../errors.js";
 import { concatenate } from "../../../primitives/columns/concatenate.js";
 import { withoutRepeats } from "../../../primitives/columns/unify-dictionaries.js";
 import { mapValues } from "../../../primitives/map.js";
@@ -19,12 +19,28 @@ import { decodeDictionaries, decodeIndices, decodeValues, isAllDictionary, place
 const VIEWS = types.binary_view;
 
 /** Strings are copied as binaries, so that both use the same kernels. */
-export function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
-  const layout = layoutOf(type);
-  if (layout.kind !== "bytes") return retyped(views, type);
-  const binary = layout.width === 8 ? types.large_binary : types.binary;
+function copied(type: DataType, views: ArrayData): ArrayData {
+  const binary = widthOf(type) === 8 ? types.large_binary : types.binary;
   const copy = copyBytes(apply({ name: "op_identity", shader: "core/basic" }, [column(views)], binary), views.length);
-  return { ...copy, type, validity: views.validity, nullCount: views.nullCount };
+  return { ...copy, type };
+}
+
+export function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
+  if (layoutOf(type).kind !== "bytes") return retyped(views, type);
+  return { ...copied(type, views), validity: views.validity, nullCount: views.nullCount };
+}
+
+/** The same for a type with offsets, in as many chunks as those need. */
+export function inChunksOf(type: DataType, views: ArrayData): ArrayData[] {
+  try {
+    return [copied(type, views)];
+  } catch (error) {
+    if (kindOf(error) !== "capacity" || views.length < 2) throw error;
+  }
+  const half = views.length >> 1;
+  return [sliceArray(views, 0, half), sliceArray(views, half, views.length - half)].flatMap((part) =>
+    inChunksOf(type, part),
+  );
 }
 
 /** For a column whose writer gave up on its dictionary. The values that it has keep their order, and come first. */

@@ -94,11 +94,13 @@ export class ValueKernels extends PageKernels {
   }
 }
 
+export const rewriteKernels = (): PageKernels => new PageKernels("rewrite", {}, LANES);
+
 /** Pages that are plain or dictionary-encoded. Those in other encodings have become plain ones in `rewritten`. */
 function directPages(pages: LeafPages): { data: PageList; rewritten?: DataBuffer } {
   const { bytes, data, leaf } = pages;
   if ((pages.encodings & ~DIRECT) === 0) return { data };
-  const kernels = new PageKernels("rewrite", {}, LANES);
+  const kernels = rewriteKernels();
   const args = { bytes, width: storedWidth(leaf) };
   const sizes = DataBuffer.allocate(data.count * 8);
   checked((fault) => kernels.runOnPages("measure_pages", data, { ...args, sizes, fault }, 1));
@@ -152,7 +154,8 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
   const { data, rewritten } = directPages(pages);
   const args = { bytes, rewritten, values, form: formOf(leaf, type), width: storedWidth(leaf) };
   checked((fault) => {
-    const [dictionary] = decodeDictionaries(pages, type, fault).buffers;
+    // Little-endian numbers are looked up in the dictionary's own page.
+    const [dictionary] = args.form === Form.littleEndian ? [] : decodeDictionaries(pages, type, fault).buffers;
     kernels.runOnPages("decode_values", data, { ...args, dictionary, fault });
   });
   const targets = kernels.kind === "views" ? [bytes, ...(rewritten ? [rewritten] : [])] : [];
