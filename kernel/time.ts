@@ -24,10 +24,12 @@ export function startTimer(): () => string {
       const bytes = after[`bytes${how}`] - before[`bytes${how}`];
       return `${scaled(bytes, ["B", "kB", "MB", "GB"])} ${how.toLowerCase()}`;
     });
+    const fused = after.fusedLaunches - before.fusedLaunches;
     return [
       `Wall time: ${wall}`,
       `Devices:   ${where.join(", ") || "none"}`,
       `Kernels:   ${after.launches - before.launches} launched, ${after.compiles - before.compiles} compiled`,
+      `Tiers:     ${after.launches - before.launches - fused} generic, ${fused} fused`,
       `Bytes:     ${moved.join(", ")}\n`,
     ].join("\n");
   };

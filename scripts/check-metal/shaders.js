@@ -152,7 +152,7 @@ export function moduleFaults(modules) {
 /** The files of shaders/ that Metal may be given, but that are in none of the modules. */
 export function uncheckedFiles(modules) {
   const seen = new Set(modules.map(({ file }) => file.path));
-  preludeOf(metalDialect, seen);
+  preludeOf(metalDialect.prelude, seen);
   for (const { includes } of modules) withIncludes(includes, seen);
   const all = filesIn(["shaders"]).map((path) => path.slice("shaders/".length));
   return all.filter((path) => !seen.has(path) && !NOT_FOR_METAL.test(path));

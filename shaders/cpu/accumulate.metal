@@ -2,6 +2,7 @@
 // `hot` groups, and takes a share of their rows. With SPLIT there are more groups than that, and each of those has one
 // task that takes all its rows. Groups are numbered by first appearance, so the heavy ones are among the hot.
 
+#include "cpu/cells.metal"
 #include "rows/aggregates/terms.metal"
 
 struct Args {
@@ -20,15 +21,6 @@ struct Args {
   uint copies;
   uint rows;
 };
-
-inline ulong* copy_of(constant Args& a, uint copy) {
-  return a.cells + (copy ? a.copy_start + (copy - 1) * a.copy_cells : 0);
-}
-
-inline void add_pair(ulong* pair, ulong low, ulong high) {
-  typedef unsigned __int128 Pair __attribute__((aligned(8)));
-  *reinterpret_cast<Pair*>(pair) += Pair(high) << 64 | low;
-}
 
 // The terms of a tile, apart from the loop that adds them so that computing them vectorises. A null adds nothing, since
 // a branch on it could not be predicted.
@@ -198,20 +190,5 @@ PER_TASK accumulate(constant Args& a, Task task) {
     take_own_groups(a, task);
   } else {
     take_share(a, task);
-  }
-}
-
-// Per hot group.
-PER_ITEM merge_copies(constant Args& a, Index group) {
-  ulong* into = a.cells + group * a.stride;
-  for (uint copy = 1; copy < a.copies; copy++) {
-    const ulong* from = copy_of(a, copy) + group * a.stride;
-    for (uint i = 0; i < a.stride; i++) {
-      if (i >= a.pairs_end) {
-        into[i] = i < a.maxima_end ? max(into[i], from[i]) : into[i] + from[i];
-      } else if (i % 2 == 0) {
-        add_pair(into + i, from[i], from[i + 1]);
-      }
-    }
   }
 }

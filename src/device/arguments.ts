@@ -11,7 +11,24 @@ export interface Place {
 }
 
 /** A number for a scalar member; a buffer or nothing for a pointer; a list of buffers for a pointer to `Piece`. */
-export type Argument = number | bigint | boolean | DataBuffer | Place | readonly (DataBuffer | Place)[] | undefined;
+export type Argument =
+  number | bigint | boolean | DataBuffer | Place | readonly (DataBuffer | Place)[] | Moving | undefined;
+
+/** In a `BlockPass`, a pointer or 64-bit number that is greater for each later block and for each further CPU thread. */
+export class Moving {
+  constructor(
+    readonly start: Argument,
+    readonly perBlock: number,
+    readonly perWorker: number,
+  ) {}
+}
+
+/** Where a `Moving` argument lies in its struct. */
+export interface Move {
+  readonly word: number;
+  readonly perBlock: number;
+  readonly perWorker: number;
+}
 
 export function at(buffer: DataBuffer, offset: number): Place {
   return { buffer, offset };
@@ -27,7 +44,7 @@ export interface Member {
 }
 
 /** Metal's `setBytes` and CUDA's kernel parameters both stop at 4 KB. */
-const MOST_WORDS = 1020;
+export const MOST_WORDS = 1020;
 
 const ALIGNMENTS: Readonly<Record<string, number>> = {
   uchar: 1,
@@ -59,10 +76,7 @@ export function layOut(declarations: readonly string[], aliases: Readonly<Record
     return member;
   });
   if (word > MOST_WORDS) {
-    throw new BroadheadError(
-      "capacity",
-      "This expression reads too many columns and values at once. Compute it in parts.",
-    );
+    throw new BroadheadError("capacity", "This function has too many arguments. Call it on some of them at a time.");
   }
   return { members, words: word + (word % 2) };
 }
@@ -83,25 +97,43 @@ function addressOf(device: Device, place: DataBuffer | Place, member: Omit<Membe
   return memory.address + (place instanceof DataBuffer ? 0 : place.offset);
 }
 
+const BYTES = { name: "data", kind: "reads", alignment: 1 } as const;
+
 function pieceTable(device: Device, places: readonly (DataBuffer | Place)[], uses: Memory[]): DataBuffer {
   const table = new Uint32Array(places.length * 4);
   places.forEach((place, i) => {
-    putNumber(table, i * 4, addressOf(device, place, { name: "data", kind: "reads", alignment: 1 }, uses));
+    putNumber(table, i * 4, addressOf(device, place, BYTES, uses));
     putNumber(table, i * 4 + 2, place instanceof DataBuffer ? place.size : place.buffer.size - place.offset);
   });
   return DataBuffer.of(table);
 }
 
 /** Writes one member, moving its buffers to the device if need be, and adds them to `uses`. */
-export function put(device: Device, words: Uint32Array, member: Member, value: Argument, uses: Memory[]): void {
+export function put(
+  device: Device,
+  words: Uint32Array,
+  member: Member,
+  value: Argument,
+  uses: Memory[],
+  moves?: Move[],
+): void {
   if (member.kind === "word") words[member.word] = Number(value ?? 0);
   else if (typeof value === "bigint") {
     long[0] = value;
     words[member.word] = halves[0];
     words[member.word + 1] = halves[1];
   } else if (typeof value !== "object") putNumber(words, member.word, Number(value ?? 0));
-  else {
+  else if (value instanceof Moving) {
+    put(device, words, member, value.start, uses);
+    moves?.push({ word: member.word, perBlock: value.perBlock, perWorker: value.perWorker });
+  } else {
     const place = Array.isArray(value) ? pieceTable(device, value, uses) : (value as DataBuffer | Place);
     putNumber(words, member.word, addressOf(device, place, member, uses));
   }
+}
+
+/** Adds the value's buffers, if it has any, to `uses`. */
+export function reach(device: Device, value: Argument, uses: Memory[]): void {
+  if (typeof value !== "object" || value instanceof Moving) return;
+  for (const place of Array.isArray(value) ? value : [value]) addressOf(device, place, BYTES, uses);
 }

@@ -1,13 +1,16 @@
 // From a module to its loaded kernels, by way of the disk cache and the device's compiler.
 
-import { availableParallelism } from "node:os";
+import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { BroadheadError } from "../errors.js";
 import { counters } from "./counters.js";
-import type { Device, Kernel } from "./device.js";
-import { checkSpace, onDisk } from "./disk-cache.js";
+import type { Compiler, Device, Kernel } from "./device.js";
+import { digest } from "./digest.js";
+import { checkSpace, type DiskCache, onDisk } from "./disk-cache.js";
 import { throwIfInterrupted } from "./interrupt.js";
-import { assemble, digest, type Module, preludeOf, symbolOf } from "./module.js";
+import { Listener } from "./listener.js";
+import { assemble, type Module, preludeOf, symbolOf } from "./module.js";
 
 /** Thrown inside `deferCompiles` in place of compiling. */
 export class CompileDeferred extends Error {
@@ -35,26 +38,52 @@ export function keyOf(device: Device, module: Module): string {
     const entryPoints = pers.map((per) =>
       dialect.entryPoint({ symbol: "s", callee: "c", args: "a", per, shared: "t" }),
     );
-    deviceKey = digest(compiler.identity, preludeOf(dialect), ...entryPoints);
+    deviceKey = digest(compiler.identity, preludeOf(dialect.prelude), ...entryPoints);
     deviceKeys.set(device, deviceKey);
   }
   return digest(deviceKey, module.id);
 }
 
+/** The text of one compilation, and the keys of its modules. */
+export interface Source {
+  readonly text: string;
+  readonly keys: readonly string[];
+}
+
+/** Compiles on all cores, stores the binaries, and returns the compiler's complaint for each source that failed. */
+export function compileInto(
+  cache: DiskCache,
+  compiler: Pick<Compiler, "compile">,
+  sources: readonly Source[],
+  onStored?: (path: string, source: Source) => void,
+): (string | undefined)[] {
+  return cache.withScratch((scratch) => {
+    const paths = sources.map((_, i) => join(scratch, `${i}.out`));
+    const results = compiler.compile(
+      sources.map(({ text }) => text),
+      paths,
+    );
+    throwIfInterrupted();
+    if (results.some((complaint) => complaint !== undefined)) checkSpace(scratch);
+    results.forEach((complaint, i) => {
+      if (complaint !== undefined) return;
+      cache.store(paths[i], sources[i].keys);
+      onStored?.(paths[i], sources[i]);
+    });
+    return results;
+  });
+}
+
+/** Told of each compilation that succeeded, while the files beside its binary are still there. */
+const compilations: Listener<[device: Device, path: string, source: Source]> = new Listener();
+
 function compile(device: Device, batches: readonly (readonly Module[])[]): void {
-  const sources = batches.map((batch) => assemble(device.dialect, batch));
+  const sources = batches.map((batch) => ({
+    text: assemble(device.dialect, batch),
+    keys: batch.map((module) => keyOf(device, module)),
+  }));
   const failures = onDisk((cache) =>
-    cache.withScratch((scratch) => {
-      const paths = batches.map((_, i) => join(scratch, `${i}.out`));
-      const results = device.compiler.compile(sources, paths);
-      throwIfInterrupted();
-      if (results.some((complaint) => complaint !== undefined)) checkSpace(scratch);
-      results.forEach((complaint, i) => {
-        const keys = batches[i].map((module) => keyOf(device, module));
-        if (complaint === undefined) cache.store(paths[i], keys);
-      });
-      return results;
-    }),
+    compileInto(cache, device.compiler, sources, (path, source) => compilations.tell?.(device, path, source)),
   );
   const suspects: Module[] = [];
   batches.forEach((batch, i) => {
@@ -71,20 +100,43 @@ function compile(device: Device, batches: readonly (readonly Module[])[]): void 
   }
 }
 
+function compileOnAllCores(device: Device, modules: readonly Module[]): void {
+  const cores = availableParallelism();
+  const count = Math.min(modules.length, Math.ceil(modules.length / MODULES_PER_COMPILATION / cores) * cores);
+  compile(
+    device,
+    Array.from({ length: count }, (_, batch) => modules.filter((_, i) => i % count === batch)),
+  );
+}
+
+const pathOf = (device: Device, module: Module): string | undefined =>
+  onDisk((cache) => cache.find(keyOf(device, module)));
+
+export function isCompiled(device: Device, module: Module): boolean {
+  return pathOf(device, module) !== undefined;
+}
+
+/** Compiles those of the modules that the cache lacks, or inside `deferCompiles` notes them and throws. */
+export function compileMissing(device: Device, modules: readonly Module[]): void {
+  const missing = new Map(modules.map((module) => [keyOf(device, module), module]));
+  for (const [key, module] of missing) if (complaints.has(key) || isCompiled(device, module)) missing.delete(key);
+  if (missing.size === 0) return;
+  if (deferring) {
+    deferred.set(device, new Map([...(deferred.get(device) ?? []), ...missing]));
+    throw new CompileDeferred(`${[...missing.values()][0].file.path} is not compiled yet.`);
+  }
+  compileOnAllCores(device, [...missing.values()]);
+}
+
 /** The module's kernels, by entry name. */
 export function loadKernels(device: Device, module: Module): Map<string, Kernel> {
-  const key = keyOf(device, module);
-  const find = (): string | undefined => onDisk((cache) => cache.find(key));
-  let path = find();
-  if (!path && !complaints.has(key)) {
-    if (deferring) {
-      deferred.set(device, (deferred.get(device) ?? new Map<string, Module>()).set(key, module));
-      throw new CompileDeferred(`${module.file.path} is not compiled yet.`);
-    }
-    compile(device, [[module]]);
-    path = find();
+  let path = pathOf(device, module);
+  if (!path) {
+    compileMissing(device, [module]);
+    path = pathOf(device, module);
   }
   if (!path) {
+    const key = keyOf(device, module);
     const complaint = complaints.get(key) ?? "The compile cache lost the result.";
     // The cause may pass, as when the compiler was killed.
     if (!deferring) complaints.delete(key);
@@ -92,6 +144,39 @@ export function loadKernels(device: Device, module: Module): Map<string, Kernel>
   }
   for (const listen of loadListeners) listen(device, module);
   return new Map(module.file.entries.map(({ name }) => [name, device.compiler.load(path, symbolOf(module, name))]));
+}
+
+/**
+ * Runs `work`, and then puts all that it compiled for the device into one library, if the device's compiler can. Loading
+ * a library costs far more than finding a kernel in it, above all on macOS, which scans each new one.
+ */
+export function intoOneLibrary(device: Device, work: () => void): void {
+  const { link } = device.compiler;
+  if (!link) {
+    work();
+    return;
+  }
+  const folder = mkdtempSync(join(tmpdir(), "broadhead-objects-"));
+  const objects: string[] = [];
+  const keys: string[] = [];
+  const keep = (compiledFor: Device, path: string, source: Source): void => {
+    if (compiledFor !== device) return;
+    objects.push(join(folder, `${objects.length}.o`));
+    copyFileSync(`${path}.o`, objects[objects.length - 1]);
+    keys.push(...source.keys);
+  };
+  try {
+    compilations.during(keep, work);
+    if (objects.length < 2) return;
+    onDisk((cache) =>
+      cache.withScratch((scratch) => {
+        link(objects, join(scratch, "library"));
+        cache.store(join(scratch, "library"), keys);
+      }),
+    );
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 /**
@@ -117,17 +202,19 @@ function withDeferring<T>(defer: boolean, work: () => T): T {
   }
 }
 
+/** The modules that `deferCompiles` has noted for the device, which it then forgets. */
+export function takeDeferred(device: Device): Module[] {
+  const modules = [...(deferred.get(device)?.values() ?? [])];
+  deferred.delete(device);
+  return modules;
+}
+
 /** Compiles all that `deferCompiles` has noted, on all cores, and returns how many modules that was. */
 export function compileDeferred(): number {
   let total = 0;
-  for (const [device, noted] of deferred) {
-    deferred.delete(device);
-    const modules = [...noted.values()];
-    const size = Math.min(MODULES_PER_COMPILATION, Math.ceil(modules.length / availableParallelism()));
-    const batches = Array.from({ length: Math.ceil(modules.length / size) }, (_, i) =>
-      modules.slice(i * size, (i + 1) * size),
-    );
-    compile(device, batches);
+  for (const device of deferred.keys()) {
+    const modules = takeDeferred(device);
+    compileOnAllCores(device, modules);
     total += modules.length;
   }
   return total;

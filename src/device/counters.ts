@@ -1,6 +1,7 @@
 /** Running totals of the engine's work in this thread. */
 export const counters = {
   launches: 0,
+  fusedLaunches: 0,
   waits: 0,
   compiles: 0,
   bytesRead: 0,

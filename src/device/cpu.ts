@@ -1,6 +1,6 @@
 import { cpus } from "node:os";
 import { addonPart } from "./addon.js";
-import type { Device, Dialect, Kernel } from "./device.js";
+import type { BlockLaunch, Device, Dialect, Kernel } from "./device.js";
 import { hostCompiler } from "./host-compiler.js";
 import { HOST_CAPACITY } from "./host-limit.js";
 import { HostMemory } from "./host-memory.js";
@@ -9,6 +9,14 @@ import { interruptFlag } from "./interrupt.js";
 const native = addonPart<{
   threads: number;
   launch(kernel: Kernel, args: Uint32Array, tasks: number, stop: Int32Array): void;
+  launchInBlocks(
+    kernels: Kernel[],
+    packed: Uint32Array,
+    rows: number,
+    blockRows: number,
+    blocksPerTask: number,
+    stop: Int32Array,
+  ): void;
 }>("cpu");
 
 const dialect: Dialect = {
@@ -27,6 +35,18 @@ void ${symbol}(const ${args}* given, uint index, uint count, uint worker) {
   }
 }`,
 };
+
+/** In the layout that native/cpu/cpu.cc reads. */
+function pack(launches: readonly BlockLaunch[]): Uint32Array {
+  const packed: number[] = [];
+  for (const { args, moves, rowsWord, itemsWord } of launches) {
+    packed.push(args.length, moves.length, rowsWord, itemsWord);
+    for (let word = 0; word < args.length; word++) packed.push(args[word]);
+    for (const { word, perBlock, perWorker } of moves)
+      packed.push(word, perBlock, Math.floor(perBlock / 2 ** 32), perWorker);
+  }
+  return new Uint32Array(packed);
+}
 
 /** Its memory is the host's, and a launch returns when the kernel is done, so there is never anything to wait for. */
 function open(): Device {
@@ -50,6 +70,10 @@ function open(): Device {
     copy: (to: HostMemory, toOffset, from: HostMemory, fromOffset, length) =>
       to.copyFrom(toOffset, from, fromOffset, length),
     launch: (kernel, args, _argBytes, _uses, tasks) => native.launch(kernel, args, tasks, interruptFlag),
+    launchInBlocks(launches, rows, blockRows, blocksPerTask) {
+      const kernels = launches.map(({ kernel }) => kernel);
+      native.launchInBlocks(kernels, pack(launches), rows, blockRows, blocksPerTask, interruptFlag);
+    },
     wait: () => undefined,
     liveBytes: () => 0,
   };

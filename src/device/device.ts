@@ -42,7 +42,14 @@ export interface Dialect {
 /** A loaded entry point. Only its device can look into it. */
 export type Kernel = object;
 
+/** What another process needs to make the same compiler. */
+export type CompilerRecipe =
+  | { readonly kind: "host"; readonly flags: readonly string[] }
+  | { readonly kind: "nvrtc"; readonly architecture: number }
+  | { readonly kind: "metal" };
+
 export interface Compiler {
+  readonly recipe: CompilerRecipe;
   /** Everything besides the source that decides the binary: compiler, version, flags and target. */
   readonly identity: string;
   /**
@@ -50,7 +57,20 @@ export interface Compiler {
    * Returns the compiler's complaint for each that failed.
    */
   compile(sources: readonly string[], paths: readonly string[]): (string | undefined)[];
+  /** Where it can, makes one binary of the `.o` files that `compile` leaves beside its results. */
+  link?(objects: readonly string[], path: string): void;
   load(path: string, symbol: string): Kernel;
+}
+
+/** A launch of a `BlockPass`, with its argument for the first block. */
+export interface BlockLaunch {
+  readonly kernel: Kernel;
+  readonly args: Uint32Array;
+  /** The 64-bit members that differ between blocks and between threads. */
+  readonly moves: readonly { readonly word: number; readonly perBlock: number; readonly perWorker: number }[];
+  /** The members that get the number of rows in the block. */
+  readonly rowsWord: number;
+  readonly itemsWord: number;
 }
 
 export interface Device {
@@ -93,6 +113,8 @@ export interface Device {
    * `uses` lists all memory that the kernel may reach. `groups` counts threadgroups or tasks.
    */
   launch(kernel: Kernel, args: Uint32Array, argBytes: number, uses: readonly Memory[], groups: number): void;
+  /** On the CPU, runs all the launches on each block of rows, as one task each. There is always at least one block. */
+  launchInBlocks?(launches: readonly BlockLaunch[], rows: number, blockRows: number, blocksPerTask: number): void;
 
   /** Returns when queued work is done. */
   wait(): void;

@@ -19,7 +19,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { threadId } from "node:worker_threads";
 import { BroadheadError, messageOf } from "../errors.js";
-import { digest } from "./module.js";
+import { digest } from "./digest.js";
 
 /** The per-user folder of everything that can be made again. */
 export function cacheFolder(): string {
@@ -49,7 +49,7 @@ class UnfitFolder extends Error {}
 export class DiskCache {
   readonly #sound = new Set<string>();
 
-  private constructor(readonly folder: string) {}
+  constructor(readonly folder: string) {}
 
   /** Throws unless the folder is writable by this user and by no other: what lies there is run as code. */
   static shared(): DiskCache {

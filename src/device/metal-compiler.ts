@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { BroadheadError } from "../errors.js";
 import type { Handle } from "./addon.js";
 import { type Compiler, type Dialect, type Entry, GROUP_SIZE, type Kernel } from "./device.js";
-import { digest } from "./module.js";
+import { digest } from "./digest.js";
 
 type Library = Handle<"Metal library">;
 
@@ -62,6 +62,7 @@ export function metalCompiler(native: NativeCompiler, identity: string): Compile
   }
 
   return {
+    recipe: { kind: "metal" },
     identity,
     compile: (sources, paths) =>
       native.compile(sources).map((result, i) => {

@@ -1,9 +1,9 @@
 // A module is one kernel file made concrete: with its type names, its constants and any generated code.
 
-import { createHash } from "node:crypto";
 import { layOut, type Member, type StructLayout } from "./arguments.js";
 import type { Dialect, Entry } from "./device.js";
-import { type KernelFile, kernelFile, parseShader, shaderFile, withIncludes } from "./shader-file.js";
+import { digest } from "./digest.js";
+import { type KernelFile, kernelFile, parseShader, withIncludes } from "./shader-file.js";
 
 export interface GeneratedSource {
   readonly includes: readonly string[];
@@ -34,14 +34,18 @@ export interface Module {
   readonly ownMembers: ReadonlyMap<string, Member>;
 }
 
-export function digest(...parts: readonly (string | Uint8Array)[]): string {
-  const hash = createHash("sha256");
-  for (const part of parts) hash.update(part).update("\0");
-  return hash.digest("hex").slice(0, 32);
+const includeDigests = new Map<string, string>();
+
+/** Includes are most of a module's text, and many modules have the same ones. */
+function digestOfIncludes(includes: readonly string[]): string {
+  const name = includes.join();
+  const known = includeDigests.get(name) ?? digest(withIncludes(includes));
+  includeDigests.set(name, known);
+  return known;
 }
 
 export function buildModule(path: string, options: ModuleOptions, generated?: GeneratedSource): Module {
-  const file = kernelFile(shaderFile(path));
+  const file = kernelFile(path);
   const { types = {}, constants = {} } = options;
   const added = ["uint items", ...(generated?.members ?? [])];
   const text = [
@@ -62,41 +66,58 @@ export function buildModule(path: string, options: ModuleOptions, generated?: Ge
   const includes = [...file.includes, ...(generated?.includes ?? [])];
   const layout = layOut([...file.members, ...added], types);
   const ownMembers = new Map(layout.members.slice(0, file.members.length).map((member) => [member.name, member]));
-  return { id: digest(withIncludes(includes), body), file, includes, body, layout, ownMembers };
+  return { id: digest(digestOfIncludes(includes), body), file, includes, body, layout, ownMembers };
 }
 
 export function symbolOf(module: Module, entry: string): string {
   return `${entry}_${module.id}`;
 }
 
-/** The dialect's prelude and the common one, as text. `seen` gains the files used. */
-export function preludeOf(dialect: Dialect, seen: Set<string> = new Set()): string {
-  const before = dialect.prelude.split(/^(#include ".+")$/m);
+/** A dialect's prelude and the common one, as text. `seen` gains the files used. */
+export function preludeOf(prelude: string, seen: Set<string> = new Set()): string {
+  const before = prelude.split(/^(#include ".+")$/m);
   const parts = before.map((part, i) => (i % 2 ? withIncludes(parseShader("", part).includes, seen) : part));
   return parts.join("") + withIncludes(["prelude/base.metal"], seen);
 }
 
+/** A module's part of a compilation for one dialect, with its includes not yet read. */
+export interface Unit {
+  readonly includes: readonly string[];
+  readonly text: string;
+}
+
+export function unitOf(dialect: Dialect, module: Module): Unit {
+  const space = `module_${module.id}`;
+  const entries = module.file.entries.map(
+    ({ name, per, shared }): Entry => ({
+      symbol: symbolOf(module, name),
+      callee: `${space}::${name}`,
+      args: `${space}::Args`,
+      per,
+      shared: shared && `${space}::${shared}`,
+    }),
+  );
+  const parts = [
+    `namespace ${space} {\n${module.body}\n}\n#line 1 "entry points"`,
+    `static_assert(sizeof(${space}::Args) <= ${module.layout.words * 4}, "Args is laid out as the host fills it");`,
+    ...entries.map((entry) => dialect.entryPoint(entry)),
+  ];
+  return { includes: module.includes, text: parts.join("\n") };
+}
+
+export function assembleUnits(prelude: string, units: readonly Unit[]): string {
+  const seen = new Set<string>();
+  const parts = [
+    preludeOf(prelude, seen),
+    ...units.flatMap(({ includes, text }) => [withIncludes(includes, seen), text]),
+  ];
+  return `${parts.join("\n")}\n`;
+}
+
 /** The whole text of one compilation. */
 export function assemble(dialect: Dialect, modules: readonly Module[]): string {
-  const seen = new Set<string>();
-  const parts = [preludeOf(dialect, seen)];
-  for (const module of modules) {
-    const space = `module_${module.id}`;
-    const entries = module.file.entries.map(
-      ({ name, per, shared }): Entry => ({
-        symbol: symbolOf(module, name),
-        callee: `${space}::${name}`,
-        args: `${space}::Args`,
-        per,
-        shared: shared && `${space}::${shared}`,
-      }),
-    );
-    parts.push(
-      withIncludes(module.includes, seen),
-      `namespace ${space} {\n${module.body}\n}\n#line 1 "entry points"`,
-      `static_assert(sizeof(${space}::Args) <= ${module.layout.words * 4}, "Args is laid out as the host fills it");`,
-      ...entries.map((entry) => dialect.entryPoint(entry)),
-    );
-  }
-  return `${parts.join("\n")}\n`;
+  return assembleUnits(
+    dialect.prelude,
+    modules.map((module) => unitOf(dialect, module)),
+  );
 }

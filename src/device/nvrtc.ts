@@ -34,6 +34,7 @@ function openLibrary(): string {
 export function nvrtcCompiler(architecture: number): Omit<Compiler, "load"> {
   const flags = ["-default-device", "--fmad=false", "-std=c++14", "-w", `-arch=sm_${architecture}`];
   return {
+    recipe: { kind: "nvrtc", architecture },
     identity: `NVRTC ${openLibrary()} ${flags.join(" ")}`,
     compile: (sources, paths) =>
       native.compile(sources, flags).map((result, i) => {

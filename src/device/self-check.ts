@@ -10,8 +10,9 @@ import { uncounted } from "./counters.js";
 import { cpuDevice } from "./cpu.js";
 import { onDevice } from "./current.js";
 import { type Device, GROUP_SIZE } from "./device.js";
+import { digest } from "./digest.js";
 import { cacheFolder, tryToKeep } from "./disk-cache.js";
-import { buildModule, digest } from "./module.js";
+import { buildModule } from "./module.js";
 import { formOf, launches, Shader } from "./shader.js";
 
 const GROUPS = 16;

@@ -52,7 +52,15 @@ export interface KernelFile extends ShaderFile {
   readonly entries: readonly { name: string; per: Entry["per"]; shared?: string }[];
 }
 
-export function kernelFile(file: ShaderFile): KernelFile {
+const kernelFiles = new Map<string, KernelFile>();
+
+export function kernelFile(path: string): KernelFile {
+  const file = kernelFiles.get(path) ?? cutKernelFile(shaderFile(path));
+  kernelFiles.set(path, file);
+  return file;
+}
+
+function cutKernelFile(file: ShaderFile): KernelFile {
   const args = /^struct Args \{([^}]*)\};$/m.exec(file.text);
   if (!args) throw new Error(`${file.path} declares no struct Args.`);
   const end = args.index + args[0].length;

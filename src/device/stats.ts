@@ -6,11 +6,13 @@ import { gpuInUse } from "./select.js";
 export interface Stats {
   /** Kernels launched. */
   readonly launches: number;
-  /** The same, by device name. */
+  /** Those among them that were fused for a query. The rest were generic. */
+  readonly fusedLaunches: number;
+  /** All launches, by device name. */
   readonly launchesByDevice: Readonly<Record<string, number>>;
   /** Times the host waited for work queued on a GPU. */
   readonly waits: number;
-  /** Kernel modules compiled. Those found in the compile cache do not count. */
+  /** Kernel modules whose compilation was waited for. Those from the compile cache or the background do not count. */
   readonly compiles: number;
   /** Memory that the engine has allocated, on the host and the GPU, and that is still in use. */
   readonly liveBytes: number;

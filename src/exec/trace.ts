@@ -19,9 +19,9 @@ export function traced<T>(work: () => T): [T, Step[]] {
   const result = operations.during(
     (name, { device, reason }) => steps.push({ name, device: device.name, reason, kernels: [] }),
     () =>
-      launches.during((device, shader, entry) => {
+      launches.during((device, shader, entry, tier) => {
         const step = steps.at(-1);
-        step?.kernels.push(`${shader}: ${entry}${device.name === step.device ? "" : ` on ${device.name}`}`);
+        step?.kernels.push(`${shader}: ${entry}${device.name === step.device ? "" : ` on ${device.name}`} (${tier})`);
       }, work),
   );
   return [result, steps];

@@ -1,3 +1,4 @@
+import { ROWS_PER_TASK } from "../device/block-pass.js";
 import { currentDevice } from "../device/current.js";
 import { GROUP_SIZE } from "../device/device.js";
 
@@ -6,9 +7,6 @@ export const SIMDS: number = GROUP_SIZE / LANES;
 
 /** So few rows are sooner sorted or grouped by one launch than measured or counted. */
 export const FEW_ROWS = 1024;
-
-/** Enough rows to repay handing a task to another thread, and few enough that an interrupt is soon noticed. */
-export const ROWS_PER_TASK = 32768;
 
 /** Threadgroups for a GPU form in which a SIMD group takes `rowsPerSimd` rows, or tasks for the CPU form. */
 export function gridFor(rows: number, rowsPerSimd: number, rowsPerTask = ROWS_PER_TASK): number {

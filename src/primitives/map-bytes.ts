@@ -5,7 +5,6 @@ import { layoutOf, widthOf } from "../arrow/layout.js";
 import { type DataType, isString, typeName, types } from "../arrow/type.js";
 import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
-import { Shader } from "../device/shader.js";
 import { BroadheadError } from "../errors.js";
 import { gridFor } from "./grid.js";
 import { mapValues, visit } from "./map.js";
@@ -15,6 +14,7 @@ import { validityOf } from "./rows/launch.js";
 import { apply, column, materialised, parameter, position, type RowExpr, type RowOp, table } from "./rows/row-expr.js";
 import { RowProgram } from "./rows/row-program.js";
 import { scan } from "./scan.js";
+import { shaderFor } from "./tiers/choose.js";
 
 const shader = "core/sink";
 const COPY: RowOp = { name: "op_copy", shader };
@@ -39,7 +39,7 @@ function allocateData(type: DataType, bytes: number): DataBuffer {
 function copyToOffsets(bytes: RowExpr, offsets: ArrayData, data: DataBuffer): void {
   const rows = offsets.length - 1;
   const options = { types: { Offset: ctypeOf(offsets.type) }, constants: { PIECE_BYTES } };
-  const kernels = new Shader("gpu/copy_bytes", options, new RowProgram({ length: rows }, [bytes]));
+  const kernels = shaderFor("gpu/copy_bytes", options, new RowProgram({ length: rows }, [bytes]));
   const anyLong = data.size >= PIECE_BYTES ? DataBuffer.filled(4, 0) : undefined;
   const args = { offsets: offsets.buffers[0], data, any_long: anyLong, rows };
   kernels.run("copy_bytes", rows, args);
@@ -52,7 +52,7 @@ function copyInSpans(bytes: RowExpr, rows: number): ArrayData {
   const offsetType = offsetTypeOf(bytes.type);
   const program = new RowProgram({ length: rows }, [bytes]);
   const options = { types: { Offset: ctypeOf(offsetType) }, constants: { SPAN_ROWS } };
-  const kernels = new Shader("cpu/copy_bytes", options, program);
+  const kernels = shaderFor("cpu/copy_bytes", options, program);
   const spans = Math.max(1, Math.ceil(rows / SPAN_ROWS));
   const sizes = DataBuffer.allocate(spans * 8);
   const [bitmap, validity] = validityOf(program);

@@ -7,11 +7,12 @@ import { DataBuffer } from "../device/buffer.js";
 import { currentDevice } from "../device/current.js";
 import { GROUP_SIZE } from "../device/device.js";
 import type { ModuleOptions } from "../device/module.js";
-import { type Arguments, formOf, Shader } from "../device/shader.js";
+import { type Arguments, formOf } from "../device/shader.js";
 import { converted } from "./rows/basic-ops.js";
 import { ctypeOf } from "./rows/ctype.js";
 import { apply, column, parameter, position, type RowExpr, word } from "./rows/row-expr.js";
 import { RowProgram } from "./rows/row-program.js";
+import { shaderFor } from "./tiers/choose.js";
 
 export type RunningOp = "add" | "multiply" | "min" | "max";
 
@@ -51,7 +52,7 @@ export function runningFold(op: RunningOp, type: DataType): [string, DataType] {
 
 function inTwoPasses(program: RowProgram, options: ModuleOptions, results: DataBuffer, reversed?: boolean): void {
   const rows = program.rows.length;
-  const shader = new Shader(formOf("running"), options, program);
+  const shader = shaderFor(formOf("running"), options, program);
   const blocks = Math.ceil(rows / BLOCK_ROWS);
   const states = blocks > 1 ? DataBuffer.allocate(blocks * STATE_BYTES) : undefined;
   const args = { states, results, reversed, blocks, rows };
@@ -66,7 +67,7 @@ function lookingBack(program: RowProgram, options: ModuleOptions, results: DataB
   const rows = program.rows.length;
   const blocks = Math.ceil(rows / (GROUP_SIZE * THREAD_ROWS));
   const posts = blocks > 1 ? DataBuffer.filled((blocks + 1) * POST_BYTES, 0) : undefined;
-  const shader = new Shader("gpu/look_back", { ...options, constants: { ...options.constants, THREAD_ROWS } }, program);
+  const shader = shaderFor("gpu/look_back", { ...options, constants: { ...options.constants, THREAD_ROWS } }, program);
   shader.run("scan_blocks", blocks, { posts, results, reversed, rows });
 }
 
@@ -103,7 +104,7 @@ export function rolled(op: RunningOp, value: RowExpr, rows: number, { length, re
   const counts = doubles && !program.output(0).nullable ? undefined : DataBuffer.allocate(length * 4);
   const roll = (name: string, constants: ModuleOptions["constants"], block: number, more?: Arguments): void => {
     const args = { totals, counts, window, rows: length, ...more };
-    new Shader(name, { types: aliases, constants }, program).run("roll", Math.ceil(length / block), args, block);
+    shaderFor(name, { types: aliases, constants }, program).run("roll", Math.ceil(length / block), args, block);
   };
   const span = (Math.floor(STAGED_ROWS / window) - 1) * window;
   if (doubles) roll("cpu/rolling_extremes", DOUBLING, DOUBLING.BLOCK_ROWS);

@@ -6,8 +6,8 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { packageRoot } from "../device/addon.js";
+import { digest } from "../device/digest.js";
 import { cacheFolder, tryToKeep } from "../device/disk-cache.js";
-import { digest } from "../device/module.js";
 import { BroadheadError, messageOf } from "../errors.js";
 
 const run = promisify(execFile);

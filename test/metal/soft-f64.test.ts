@@ -84,7 +84,7 @@ test("the inputs hold zeros, subnormals, infinities and NaNs by the thousand", (
 
 // The emulator holds the same code, but it watches each load and would take a minute over these.
 const cpu = testDevice("cpu");
-const prelude = preludeOf(cpu.dialect, new Set(["prelude/base.metal"])).replace(
+const prelude = preludeOf(cpu.dialect.prelude, new Set(["prelude/base.metal"])).replace(
   shaderFile("prelude/hard_f64.metal").text,
   shaderFile("prelude/soft_f64.metal").text,
 );

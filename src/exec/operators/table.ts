@@ -1,10 +1,10 @@
 // A table in memory as a source. Its batches are slices of its chunks, so nothing is copied that no kernel reads.
 
 import { type ChunkedData, chunked, oneChunk, sliceArray, sliceChunked } from "../../arrow/data.js";
+import { ROWS_PER_TASK } from "../../device/block-pass.js";
 import type { Device } from "../../device/device.js";
 import type { TableNode } from "../../plan/node.js";
 import { readyIfKnown } from "../../primitives/columns/ready.js";
-import { ROWS_PER_TASK } from "../../primitives/grid.js";
 import { isOnHost } from "../../primitives/routing/router.js";
 import { Arena } from "../arena.js";
 import { Batch } from "../batch.js";

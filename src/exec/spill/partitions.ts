@@ -11,7 +11,6 @@ import { comparedKey } from "../../functions/sets/match.js";
 import { type PlanColumn, planColumn } from "../../plan/term.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { isPlainKey } from "../../primitives/hash/keys.js";
-import { together } from "../../primitives/hash/slots.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { apply, column, parameter, word } from "../../primitives/rows/row-expr.js";
 import { sortByGroup } from "../../primitives/sort/sort.js";
@@ -118,15 +117,14 @@ export class Partitions implements Disposable {
     // Nested values have no hash that holds from batch to batch, so they do not count.
     const hashed = this.keys.filter(([, type]) => isPlainKey(type)).slice(0, MOST_HASHED_KEYS);
     const keys = hashed.map(([key, type]) => comparedKey("join", reader.read(batch.vector(key)), type, length));
-    const args = [
-      together(keys.length > 0 ? keys : [converted(word(0), types.int32)]),
-      parameter(this.depth + 1),
-      word(PARTITIONS),
-    ];
-    const partition = evaluate(
-      apply({ name: "op_partition_of", shader: "keys/partitions" }, args, types.uint32),
-      length,
+    const shader = "keys/partitions";
+    const seed = parameter(this.depth + 1);
+    const hash = keys.reduce(
+      (before, key) => apply({ name: "op_hash_next", shader, nulls: "absorb" }, [before, key], types.uint64),
+      converted(word(this.depth + 1), types.uint64),
     );
+    const args = [hash, seed, word(PARTITIONS)];
+    const partition = evaluate(apply({ name: "op_partition_of", shader }, args, types.uint32), length);
     return sortByGroup(column(partition), PARTITIONS, { length });
   }
 }

@@ -3,10 +3,12 @@
 
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { takeJobsFromThreads } from "../../device/background.js";
 import { buffersIn, scoped } from "../../device/buffer.js";
 import { addCounts, type Counts } from "../../device/counters.js";
 import { nextInterrupt } from "../../device/interrupt.js";
 import { collectGarbage } from "../../device/pressure.js";
+import { type TierSetting, tierSetting } from "../../device/tiers.js";
 import { BroadheadError, type ErrorKind } from "../../errors.js";
 import { UserFunction } from "../../functions/polars/user.js";
 import type { Plan } from "../../plan/node.js";
@@ -19,6 +21,7 @@ import { forTransfer, received, type Transfer } from "./transfer.js";
 
 export interface Job {
   readonly plan: Transfer;
+  readonly tier: TierSetting;
   readonly progress?: Float64Array;
 }
 
@@ -52,6 +55,7 @@ let queue: Promise<unknown> = Promise.resolve();
 
 function startThread(): NonNullable<typeof thread> {
   const stop = new Int32Array(new SharedArrayBuffer(4));
+  takeJobsFromThreads();
   // The flags of this process may name a script of its own, or hooks that the engine does not need.
   const worker = new Worker(new URL("./thread.js", import.meta.url), {
     execArgv: [],
@@ -91,7 +95,8 @@ export interface WorkerRun {
 
 async function compute(run: WorkerRun, signal: AbortSignal, isRetry = false): Promise<void> {
   signal.throwIfAborted();
-  const { counts, rows, failure } = await ask({ plan: forTransfer(run.plan, true), progress: run.progress }, signal);
+  const job = { plan: forTransfer(run.plan, true), tier: tierSetting(), progress: run.progress };
+  const { counts, rows, failure } = await ask(job, signal);
   addCounts(counts);
   if (failure?.kind === "memory" && !isRetry) {
     // Only this thread can collect its own dead columns.

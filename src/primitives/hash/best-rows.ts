@@ -2,10 +2,10 @@ import { type ArrayData, arrayData } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
-import { Shader } from "../../device/shader.js";
 import { raiseFaults } from "../rows/faults.js";
 import type { RowExpr } from "../rows/row-expr.js";
 import { RowProgram, type Rows } from "../rows/row-program.js";
+import { shaderFor } from "../tiers/choose.js";
 import type { GroupIds } from "./accumulate.js";
 
 const GOLDEN_SECTION = 0.618034;
@@ -21,7 +21,7 @@ export function bestRows(op: "min" | "max", value: RowExpr, { count, ids }: Grou
   while (blocks > 1 && greatestDivisor(blocks, step) > 1) step++;
   const best = DataBuffer.filled(count * 4, 0xff);
   const args = { best, largest: op === "max", block, step, rows: rows.length };
-  new Shader("common/best_rows", {}, program).run("find_best", blocks, args, block);
+  shaderFor("common/best_rows", {}, program).run("find_best", blocks, args, block);
   raiseFaults(program);
   return arrayData(types.uint32, count, [best]);
 }

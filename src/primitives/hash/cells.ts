@@ -4,12 +4,17 @@ import { at } from "../../device/arguments.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { GROUP_SIZE } from "../../device/device.js";
+import type { ModuleOptions } from "../../device/module.js";
 import { type Arguments, Shader } from "../../device/shader.js";
 import { cachedParts, gridFor } from "../grid.js";
 import { mapValues } from "../map.js";
 import { raiseFaults } from "../rows/faults.js";
+import type { FlatProgram } from "../rows/flat-program.js";
 import { column, type RowExpr } from "../rows/row-expr.js";
 import { RowProgram, type Rows } from "../rows/row-program.js";
+import { fusedShader, inFusableParts } from "../tiers/choose.js";
+import { Stepwise } from "../tiers/stepwise.js";
+import { StoredOutputs } from "../tiers/stored.js";
 
 /** 32 KB, which is all the threadgroup memory that Metal has. */
 const PRIVATE_CELLS = 4096;
@@ -33,51 +38,98 @@ export interface Layout {
   readonly isPart?: boolean;
 }
 
-function onGpu(outputs: RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
+/** A program for each part of the terms. Its first output is the group. */
+function* programsOf(ids: RowExpr, terms: readonly RowExpr[], rows: Rows): Generator<RowProgram> {
+  for (const part of inFusableParts(terms)) {
+    const program = new RowProgram(rows, [ids, ...part]);
+    yield program;
+    raiseFaults(program);
+  }
+}
+
+/** The outputs that each generic kernel takes: the group and one term. */
+const eachTerm = ({ outputs: [ids, ...terms] }: FlatProgram): number[][] => terms.map((term) => [ids, term]);
+
+function onGpu(ids: RowExpr, terms: readonly RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
   const { stride, pairsEnd, maximaEnd, firstGroup, groups } = layout;
-  const program = new RowProgram(rows, outputs);
   const { workers, atomic64 } = currentDevice();
   const hot = Math.min(groups, Math.floor(PRIVATE_CELLS / stride));
   // Neighbouring lanes use different copies, so that a few groups do not make them queue.
   const copies = hot === 0 ? 1 : Math.min(Math.floor(PRIVATE_CELLS / (hot * stride)), 32);
-  const tiles = Math.min(program.tiles, 4);
-  const shader = new Shader("gpu/accumulate", { constants: { TILES: tiles, PRIVATE_CELLS } }, program);
   const cells = DataBuffer.filled(groups * stride * 8, 0);
-  const grid = Math.min(Math.ceil(rows.length / (tiles * GROUP_SIZE)), Math.ceil((workers * 3) / 4));
-  for (let pass = 0; pass < (maximaEnd > pairsEnd && !atomic64 ? 2 : 1); pass++) {
-    for (const [first, count] of cachedParts(groups, stride * 8, rows.length)) {
+  const tilesOf = (program: FlatProgram): number => Math.min(program.tiles, 4);
+  const optionsOf = (program: FlatProgram): ModuleOptions => ({
+    constants: { TILES: tilesOf(program), PRIVATE_CELLS },
+  });
+  const gridOf = (program: FlatProgram, length: number): number =>
+    Math.min(Math.ceil(length / (tilesOf(program) * GROUP_SIZE)), Math.ceil((workers * 3) / 4));
+  const partsOf = (pass: number): Arguments[] =>
+    cachedParts(groups, stride * 8, rows.length).map(([first, count]) => {
       const part = { cells: at(cells, first * stride * 8), first_group: firstGroup + first, groups: count };
-      shader.run("accumulate", grid, { ...args, ...part, hot: first === 0 ? Math.min(hot, count) : 0, copies, pass });
+      return { ...args, ...part, hot: first === 0 ? Math.min(hot, count) : 0, copies, pass };
+    });
+
+  for (const program of programsOf(ids, terms, rows)) {
+    const fused = fusedShader("gpu/accumulate", optionsOf(program), program);
+    // Without 64-bit atomics, a maximum's high word is settled over all rows before its low word.
+    const raises = maximaEnd > pairsEnd && program.steps.some(({ ctype }) => ctype === "MaxTerm");
+    for (let pass = 0; pass < (raises && !atomic64 ? 2 : 1); pass++) {
+      if (fused) {
+        for (const part of partsOf(pass)) fused.run("accumulate", gridOf(program, rows.length), part);
+        continue;
+      }
+      const steps = new Stepwise(program);
+      for (const one of eachTerm(program).map((outputs) => steps.programOf(outputs))) {
+        const shader = new Shader("gpu/accumulate", optionsOf(one), one);
+        for (const part of partsOf(pass)) steps.pass.add(shader, "accumulate", part, (length) => gridOf(one, length));
+      }
+      steps.pass.run();
     }
   }
-  raiseFaults(program);
   return cells;
 }
 
-function onCpu([ids, ...terms]: RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
-  const { stride, groups, isPart } = layout;
+/** Adds the program's terms with generic kernels. */
+function addOnCpu(program: FlatProgram, split: boolean, tasks: number, args: Arguments): void {
+  const shaderOf = (one: FlatProgram): Shader =>
+    new Shader("cpu/accumulate", { constants: { SPLIT: split, ROW_BY_ROW: false } }, one);
+  const source = split ? new StoredOutputs(program) : new Stepwise(program);
+  const shaders = eachTerm(program).map((outputs) => shaderOf(source.programOf(outputs)));
+  if (source instanceof Stepwise) {
+    for (const shader of shaders) source.pass.add(shader, "accumulate", args, Math.sign);
+    source.pass.run();
+  } else {
+    Shader.compileTogether(shaders);
+    for (const shader of shaders) shader.run("accumulate", tasks, args);
+    source.discard();
+  }
+}
+
+function onCpu(ids: RowExpr, terms: readonly RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
+  const { stride, groups, isPart = false } = layout;
   const { workers } = currentDevice();
   const { length } = rows;
-  const tasks = gridFor(length, 0);
-  const copies = tasks > 1 ? workers : 1;
+  const copies = gridFor(length, 0) > 1 ? workers : 1;
   const size = groups * stride;
   // Copies cost memory and a merge, so they must be small beside the rows.
   const split = isPart || size > MOST_COPY_CELLS || size * (copies - 1) > Math.max(length, 2 ** 16);
+  const tasks = split ? copies : gridFor(length, 0);
   const hot = split ? Math.min(groups, Math.floor(HOT_CELLS / stride)) : groups;
   // When the groups are split, every task reads every row's group.
   const read = split && ids.kind !== "column" ? column(mapValues(ids, rows)) : ids;
-  const program = new RowProgram(rows, [read, ...terms]);
-  const shader = new Shader(
-    "cpu/accumulate",
-    { constants: { SPLIT: split, ROW_BY_ROW: !split && program.isScalar && size <= CACHED_CELLS } },
-    program,
-  );
   const places = { copy_start: size + GAP_CELLS, copy_cells: hot * stride + GAP_CELLS };
   const cells = DataBuffer.filled((places.copy_start + (copies - 1) * places.copy_cells) * 8, 0);
   const all = { ...args, ...places, cells, hot, copies };
-  shader.run("accumulate", split ? copies : tasks, all);
-  if (copies > 1) shader.run("merge_copies", hot, all, copies * stride);
-  raiseFaults(program);
+  for (const program of programsOf(read, terms, rows)) {
+    const constants = { SPLIT: split, ROW_BY_ROW: !split && program.isScalar && size <= CACHED_CELLS };
+    const fused = fusedShader("cpu/accumulate", { constants }, program);
+    if (fused) fused.run("accumulate", tasks, all);
+    else addOnCpu(program, split, tasks, all);
+  }
+  if (copies > 1) {
+    const ends = { stride, pairs_end: layout.pairsEnd, maxima_end: layout.maximaEnd };
+    new Shader("cpu/merge_copies").run("merge_copies", hot, { ...places, ...ends, cells, copies }, copies * stride);
+  }
   return cells;
 }
 
@@ -87,5 +139,5 @@ export function fillCells(ids: RowExpr, terms: readonly RowExpr[], layout: Layou
   if (groups === 0) return DataBuffer.allocate(0);
   const args = { stride, pairs_end: pairsEnd, maxima_end: maximaEnd, first_group: firstGroup, groups };
   const fill = currentDevice().form === "gpu" ? onGpu : onCpu;
-  return fill([ids, ...terms], rows, layout, { ...args, rows: rows.length });
+  return fill(ids, terms, rows, layout, { ...args, rows: rows.length });
 }

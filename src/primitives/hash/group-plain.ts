@@ -12,12 +12,12 @@ import { once } from "../../once.js";
 import { Selection } from "../compact.js";
 import { FEW_ROWS } from "../grid.js";
 import { mapValues } from "../map.js";
-import { raiseFaults } from "../rows/faults.js";
 import { atRows } from "../rows/lower.js";
 import { apply, column, position, type RowExpr, table, word } from "../rows/row-expr.js";
-import { RowProgram, type Rows } from "../rows/row-program.js";
+import type { Rows } from "../rows/row-program.js";
 import { scan } from "../scan.js";
-import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots, together } from "./slots.js";
+import { KeyProgram } from "./key-program.js";
+import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots } from "./slots.js";
 
 export interface Grouping {
   readonly count: number;
@@ -37,7 +37,7 @@ export interface PerfectHash {
   readonly ofGroup: RowExpr;
 }
 
-/** Below this, a pass saved is worth less than a kernel that has been compiled already. */
+/** Below this, a pass saved is worth less than the launches that it takes to save it. */
 export const MANY_ROWS = 2 ** 18;
 
 const shader = "keys/slots";
@@ -129,11 +129,11 @@ function withPerfectHash(grouping: Grouping, range: KeyRange, rows: Rows): Group
 
 function groupFew(keys: readonly RowExpr[], rows: Rows): Grouping {
   const { length } = rows;
-  const program = new RowProgram(rows, [together(keys)]);
+  const program = new KeyProgram(keys, rows);
   const [ids, firsts, groups] = [length, length, 1].map((words) => DataBuffer.allocate(words * 4));
   const args = { ids, first_rows: firsts, groups, rows: length };
-  new Shader("cpu/group_few", { constants: { FEW_ROWS } }, program).run("group_few", 1, args);
-  raiseFaults(program);
+  program.shader("cpu/group_few", { constants: { FEW_ROWS } }).run("group_few", 1, args);
+  program.finish();
   const count = groups.view().getUint32(0, true);
   const firstRows = arrayData(types.uint32, count, [firsts]);
   return { count, ids: column(arrayData(types.uint32, length, [ids])), firstRows };

@@ -1,8 +1,7 @@
 // How often keys repeat among some scattered rows.
 
 import { DataBuffer } from "../../device/buffer.js";
-import { Shader } from "../../device/shader.js";
-import type { RowProgram } from "../rows/row-program.js";
+import type { KeyProgram } from "./key-program.js";
 
 export const SAMPLE_ROWS = 32768;
 
@@ -19,15 +18,15 @@ export interface Sample {
   readonly heaviest: number;
 }
 
-/** The program has at least 32 rows, and its output is the key. */
-export function sampleKeys(program: RowProgram): Sample {
+/** The program has at least 32 rows. */
+export function sampleKeys(program: KeyProgram): Sample {
   const { length } = program.rows;
   const taken = Math.min(SAMPLE_ROWS, Math.floor(length / 32));
   const spacing = Math.floor(length / taken);
   const totals = DataBuffer.filled(20, 0);
   const hashes = DataBuffer.allocate(taken * 8);
   const args = { hashes, seen: DataBuffer.filled(taken * 16, 0), totals, slots: taken * 2, spacing };
-  const kernels = new Shader("common/sample_keys", {}, program);
+  const kernels = program.shader("common/sample_keys");
   kernels.run("sample_keys", taken, args, 8);
   // As one task: the CPU's threads would only contend for the totals.
   kernels.run("count_sample", taken, args, 1 / 4);

@@ -5,14 +5,15 @@ import { widthOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
-import { formOf, Shader } from "../../device/shader.js";
+import { formOf } from "../../device/shader.js";
 import { cachedParts, gridFor } from "../grid.js";
 import { type Fold, reduceToHost } from "../reduce.js";
 import { converted, isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
-import { raiseFaults } from "../rows/faults.js";
 import { apply, column, parameter, type RowExpr, word } from "../rows/row-expr.js";
 import { RowProgram, type Rows } from "../rows/row-program.js";
+import { shaderFor } from "../tiers/choose.js";
+import { KeyProgram } from "./key-program.js";
 import { SAMPLE_ROWS, sampleKeys } from "./sample.js";
 
 export interface Slots {
@@ -74,7 +75,7 @@ const enteringGrid = (rows: number): number => (currentDevice().form === "gpu" ?
 /** The slots of the first `length` rows. */
 export function rangeSlots({ count, ofRow }: KeyRange, rows: Rows, length = rows.length): Slots {
   const entries = DataBuffer.filled(count * 4, 0xff);
-  const kernels = new Shader(formOf("range_slots"), {}, new RowProgram(rows, [ofRow]));
+  const kernels = shaderFor(formOf("range_slots"), {}, new RowProgram(rows, [ofRow]));
   const { form, workers } = currentDevice();
   const grid = enteringGrid(length);
   if (form === "gpu") {
@@ -93,22 +94,12 @@ export function rangeSlots({ count, ofRow }: KeyRange, rows: Rows, length = rows
  */
 export function isSpread({ ofRow }: KeyRange, rows: Rows): boolean {
   const line = apply({ name: "op_line_of_slot", shader }, [ofRow], types.uint32);
-  const { kept, heaviest } = sampleKeys(new RowProgram(rows, [line]));
+  const { kept, heaviest } = sampleKeys(new KeyProgram([line], rows));
   return heaviest <= Math.max(32, kept / 500);
 }
 
-/** The keys as one value. */
-export function together(keys: readonly RowExpr[]): RowExpr {
-  let all: RowExpr | undefined;
-  for (const key of keys) {
-    const op = { name: all ? "op_next_key" : "op_first_key", shader, nulls: "absorb" } as const;
-    all = apply(op, all ? [all, key] : [key], types.null, `Keys<${all?.ctype ?? "NoKeys"}, ${ctypeOf(key.type)}>`);
-  }
-  return all as RowExpr;
-}
-
 /** Guesses at the number of distinct keys, from how many a sample holds once and twice. The likeliest comes first. */
-function estimates(program: RowProgram): number[] {
+function estimates(program: KeyProgram): number[] {
   if (program.rows.length < FEWEST_SAMPLED_ROWS) return [];
   const { spacing, kept, seen, once, twice } = sampleKeys(program);
   // New keys come ever more rarely, and at the sample's end they came at the rate of those seen once (Good and Turing).
@@ -126,7 +117,7 @@ function memoFor(
   keys: readonly RowExpr[],
   distinct: number | undefined,
   rows: number,
-): { memo: DataBuffer; memos: number } | undefined {
+): { bytes: number; count: number } | undefined {
   const { form, workers } = currentDevice();
   if (form !== "cpu" || !distinct || distinct > MOST_MEMO_KEYS || distinct * workers > rows / 4) return undefined;
   const wordsOf = ({ type }: RowExpr): number =>
@@ -134,12 +125,12 @@ function memoFor(
   const words = keys.reduce((sum, key) => sum + wordsOf(key), 0);
   if (words > MOST_MEMO_WORDS) return undefined;
   const memos = Math.ceil(Math.max(3 * distinct, Math.min(16 * distinct, 2 ** 16)));
-  return { memo: DataBuffer.filled(workers * (memos + MEMO_PROBES) * (words + 1) * 8, 0), memos };
+  return { bytes: workers * (memos + MEMO_PROBES) * (words + 1) * 8, count: memos };
 }
 
 /** The table is sized from an estimate. If it fills up, the pass stops and starts again with a larger one. */
 export function hashSlots(keys: readonly RowExpr[], rows: Rows, slotOfRow?: DataBuffer): Slots {
-  const program = new RowProgram(rows, [together(keys)]);
+  const program = new KeyProgram(keys, rows);
   const rowMask = 2 ** (32 - Math.clz32(rows.length)) - 1;
   const slotsFor = (keys: number): number =>
     Math.ceil(Math.min(MAX_ROWS, Math.max(16, 2 * keys, Math.min(16 * keys, CACHED_SLOTS, 4 * rows.length))));
@@ -151,13 +142,17 @@ export function hashSlots(keys: readonly RowExpr[], rows: Rows, slotOfRow?: Data
     const entries = DataBuffer.filled(count * 4, 0xff);
     const full = count < forAll ? DataBuffer.filled(4, 0) : undefined;
     const args = { entries, full, slot_of_row: slotOfRow, slots: count, row_mask: rowMask, rows: rows.length };
-    const memo = slotOfRow && tried === 0 ? memoFor(keys, guesses[0], rows.length) : undefined;
-    const constants = memo && { MEMO_PROBES, PREFETCHES: guesses[0] > MOST_CACHED_KEYS };
-    const kernels = new Shader(memo ? "cpu/memo_slots" : formOf("hash_slots"), { constants }, program);
-    kernels.run("enter_rows", enteringGrid(rows.length), { ...args, ...memo });
+    const memos = slotOfRow && tried === 0 ? memoFor(keys, guesses[0], rows.length) : undefined;
+    const constants = { MEMO_PROBES, PREFETCHES: guesses[0] > MOST_CACHED_KEYS };
+    const remembering = memos && program.typedShader("cpu/memo_slots", { constants });
+    const memo = remembering && { memo: DataBuffer.filled(memos.bytes, 0), memos: memos.count };
+    (remembering ?? program.shader(formOf("hash_slots"))).run("enter_rows", enteringGrid(rows.length), {
+      ...args,
+      ...memo,
+    });
     memo?.memo.discard();
     if (!full || full.view().getUint32(0, true) === 0) {
-      raiseFaults(program);
+      program.finish();
       return { count, entries, rowMask };
     }
     entries.discard();

@@ -2,12 +2,11 @@
 
 import type { ArrayData } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
-import type { Argument } from "../../device/arguments.js";
+import { type Argument, MOST_WORDS } from "../../device/arguments.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { Key } from "../../device/key.js";
 import type { GeneratedSource } from "../../device/module.js";
 import type { Generated } from "../../device/shader.js";
-import { BroadheadError } from "../../errors.js";
 import { accessorOf, bitmapStart, firstBit, firstIsValid, nullsOf } from "./accessors.js";
 import { ctypeOf } from "./ctype.js";
 import type { Lowered } from "./resolve.js";
@@ -27,8 +26,18 @@ export interface Rows {
 /** Rewrites one node, whose expression has `rows` rows, into one that generated code can read. */
 type Lowering = (expr: RowExpr, rows: number) => Lowered;
 
-/** Past this, a compiler takes minutes and gigabytes. */
-const MOST_STEPS = 1000;
+/** What a program takes from the larger one that it computes a part of. */
+export interface Whole {
+  readonly faults?: DataBuffer;
+  /** The number of the part's first row. */
+  readonly firstRow: Argument;
+  readonly reaches?: readonly Argument[];
+}
+
+/** A compiler's time grows faster than a kernel's length, so a program with more operations than this is never fused. */
+const MOST_FUSED_OPERATIONS = 160;
+/** Leaves room for a primitive's own members. Each value takes at most two words. */
+const MOST_FUSED_VALUES = MOST_WORDS / 2 - 32;
 
 const scratch = new DataView(new ArrayBuffer(8));
 
@@ -53,7 +62,10 @@ export class FlatProgram implements Generated {
   readonly values: Argument[] = [];
   /** One word for each fault code: the first row that raised it. Absent when nothing can fail. */
   readonly faults?: DataBuffer;
+  readonly reaches?: readonly Argument[];
   readonly key: Key;
+  /** The steps that are not parameters or tables. */
+  operations = 0;
   #key = Key.EMPTY;
   #faultCodes = 0;
   readonly #lower: Lowering;
@@ -63,6 +75,7 @@ export class FlatProgram implements Generated {
     readonly rows: Rows,
     outputs: readonly RowExpr[],
     lower: Lowering,
+    whole?: Whole,
   ) {
     this.#lower = lower;
     for (const condition of rows.predicates ?? []) {
@@ -72,10 +85,16 @@ export class FlatProgram implements Generated {
     }
     this.outputs = outputs.map((output) => this.#visit(output));
     if (this.#faultCodes > 0) {
-      this.faults = DataBuffer.filled(this.#faultCodes * 4, 0xff);
-      this.values.push(this.faults);
+      this.faults = whole?.faults ?? DataBuffer.filled(this.#faultCodes * 4, 0xff);
+      this.values.push(this.faults, whole?.firstRow);
     }
+    this.reaches = whole?.reaches;
     this.key = this.#key.and("outputs").andAll(this.outputs);
+  }
+
+  /** Whether it is small enough for one kernel. */
+  get canFuse(): boolean {
+    return this.operations <= MOST_FUSED_OPERATIONS && this.values.length <= MOST_FUSED_VALUES;
   }
 
   /** How many tiles of 32 rows a SIMD group should have in flight: `TILES` in GPU forms. */
@@ -109,9 +128,7 @@ export class FlatProgram implements Generated {
     const args = "args" in node ? node.args.map((arg) => this.#visit(arg)) : [];
     const ctype = node.ctype ?? ctypeOf(node.type);
     number = this.steps.length;
-    if (number >= MOST_STEPS) {
-      throw new BroadheadError("capacity", `An expression can have ${MOST_STEPS} parts. Compute some of them first.`);
-    }
+    if (node.kind !== "parameter" && node.kind !== "table") this.operations++;
     this.#key = this.#key.and(node.kind).and(ctype).andAll(args);
     const faultBase = this.#faultCodes;
     const { accessor, nullable, validWith, data } = this.#describe(node, args, number);
@@ -122,6 +139,13 @@ export class FlatProgram implements Generated {
 
   /** Adds the node's values, in the order of the members that row-source.ts declares for it. */
   #describe(node: Lowered, args: number[], own: number): Pick<Step, "accessor" | "nullable" | "validWith" | "data"> {
+    if (node.kind === "column" && node.reader) {
+      const { accessor, validity, shift } = node.reader;
+      const allNull = node.type.id === "null";
+      this.#key = this.#key.and(allNull ? "null" : accessor.key);
+      this.values.push(validity, shift, ...accessor.values);
+      return { accessor, nullable: allNull || validity !== undefined, validWith: [own] };
+    }
     switch (node.kind) {
       case "column":
       case "lookup": {
@@ -154,8 +178,9 @@ export class FlatProgram implements Generated {
     return { nullable: false, validWith: [] };
   }
 
-  #describeCall({ op }: Applied, args: number[]): Pick<Step, "nullable" | "validWith"> {
+  #describeCall({ op, faultBase = this.#faultCodes }: Applied, args: number[]): Pick<Step, "nullable" | "validWith"> {
     const faults = op.faults?.length ?? 0;
+    if (op.faults) this.values.push(faultBase);
     this.#faultCodes += faults;
     this.#key = this.#key
       .and(op.name)

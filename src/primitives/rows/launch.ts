@@ -1,12 +1,13 @@
-// The two kernels that run a program once for each row. They only launch: the callers raise the program's faults.
+// The two ways to run a program once for each row. They only launch: the callers raise the program's faults.
 
 import { type ArrayData, arrayData } from "../../arrow/data.js";
 import { bitmapBytes, widthOf } from "../../arrow/layout.js";
 import type { DataType } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
-import { currentDevice } from "../../device/current.js";
-import { formOf, Shader } from "../../device/shader.js";
-import { gridFor, LANES } from "../grid.js";
+import { Shader } from "../../device/shader.js";
+import { fusedShader, isReady } from "../tiers/choose.js";
+import { mapKernel } from "../tiers/map-kernel.js";
+import { Stepwise } from "../tiers/stepwise.js";
 import { nullsOf } from "./accessors.js";
 import type { FlatProgram } from "./flat-program.js";
 
@@ -29,19 +30,27 @@ export function validityOf(program: FlatProgram): [bitmap?: DataBuffer, toWrite?
 /** The program's one output, which is a bool or has a fixed width, as a column of this type. */
 export function launchMap(program: FlatProgram, type: DataType): ArrayData {
   const { length, limit } = program.rows;
-  const { ctype, validWith } = program.output(0);
-  const toBits = ctype === "bool";
-  const tiles = currentDevice().form === "gpu" ? program.tiles : 1;
-  const constants = { TO_BITS: toBits, VALID_BY_TILE: validWith !== undefined, TILES: tiles };
-  const shader = new Shader(formOf("map"), { types: { Stored: toBits ? "uint" : ctype }, constants }, program);
-
-  const values = DataBuffer.allocate(toBits ? bitmapBytes(length) : length * widthOf(type));
+  const values = DataBuffer.allocate(program.output(0).ctype === "bool" ? bitmapBytes(length) : length * widthOf(type));
   const [bitmap, validity] = validityOf(program);
-  shader.run("map", gridFor(length, tiles * LANES), { values, validity, limit, rows: length });
+  const { shader, gridFor } = mapKernel(program, "fused");
+  if (isReady(shader, program)) shader.run("map", gridFor(length), { values, validity, limit, rows: length });
+  else {
+    const into = new Map([[program.outputs[0], () => ({ values, validity })]]);
+    new Stepwise(program, { into, stopsAtLimit: true }).pass.run();
+  }
   return arrayData(type, length, [values], bitmap);
 }
 
 /** Runs the program for what its functions write. */
 export function launchVisit(program: FlatProgram): void {
-  new Shader("common/visit", {}, program).run("visit", program.rows.length, {});
+  const fused = fusedShader("common/visit", {}, program);
+  if (fused) fused.run("visit", program.rows.length, {});
+  else {
+    const leaves = program.output(0).node.kind === "apply" ? program.outputs[0] : undefined;
+    const steps = new Stepwise(program, { leaves });
+    if (leaves !== undefined) {
+      steps.pass.add(new Shader("common/visit", {}, steps.programOf([leaves])), "visit", {}, (rows) => rows);
+    }
+    steps.pass.run();
+  }
 }

@@ -3,9 +3,9 @@
 
 import { type ArrayData, type ChunkedData, retyped, type ScalarData, scalarOf } from "../../arrow/data.js";
 import { type DataType, types } from "../../arrow/type.js";
-import type { Place } from "../../device/arguments.js";
-import type { DataBuffer } from "../../device/buffer.js";
+import type { Argument } from "../../device/arguments.js";
 import type { ErrorKind } from "../../errors.js";
+import type { Reader } from "./accessors.js";
 
 /** A row function of shaders/rows/. It must be safe for any values, since it may see what lies under a null. */
 export interface RowOp {
@@ -54,14 +54,14 @@ interface Chunked {
 
 export type RowExpr = Node &
   (
-    | { readonly kind: "column"; readonly data?: ArrayData; readonly chunked?: Chunked }
+    | { readonly kind: "column"; readonly data?: ArrayData; readonly chunked?: Chunked; readonly reader?: Reader }
     | { readonly kind: "scalar"; readonly data: ArrayData }
     | { readonly kind: "parameter"; readonly value: number | bigint }
-    | { readonly kind: "table"; readonly load: () => DataBuffer | Place | undefined }
+    | { readonly kind: "table"; readonly load: () => Argument }
     | { readonly kind: "position" }
     | { readonly kind: "lookup"; readonly data: ArrayData; readonly args: readonly [index: RowExpr] }
     | { readonly kind: "decode"; readonly args: readonly [encoded: RowExpr] }
-    | { readonly kind: "apply"; readonly op: RowOp; readonly args: readonly RowExpr[] }
+    | { readonly kind: "apply"; readonly op: RowOp; readonly args: readonly RowExpr[]; readonly faultBase?: number }
     | { readonly kind: "deferred"; readonly args: readonly RowExpr[]; readonly make: (rows: number) => RowExpr }
     | { readonly kind: "materialised"; readonly run: (rows: number) => ArrayData | ScalarData }
   );
@@ -92,7 +92,7 @@ export function parameter(value: number | bigint | boolean, type: DataType = typ
 export const word = (value: number): RowExpr => parameter(value, types.uint32);
 
 /** A pointer to a buffer of `element`s. `load` is called only when a kernel runs. */
-export function table(element: string, load: () => DataBuffer | Place | undefined, writable = false): RowExpr {
+export function table(element: string, load: () => Argument, writable = false): RowExpr {
   return { kind: "table", type: types.null, ctype: `device ${writable ? "" : "const "}${element}*`, load };
 }
 

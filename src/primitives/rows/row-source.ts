@@ -62,7 +62,7 @@ function read({ node, ctype, args, accessor }: Step, n: number, { members, words
   );
 }
 
-function call({ op }: Applied, { ctype, args, faultBase }: Step, n: number, steps: readonly Step[]): string[] {
+function call({ op }: Applied, { ctype, args }: Step, n: number, steps: readonly Step[]): string[] {
   const seesNulls = op.nulls === "handle" || op.nulls === "absorb";
   const givesNulls = op.nulls === "handle" || op.nulls === "make";
   const passed = args.map((arg) => {
@@ -90,7 +90,7 @@ function call({ op }: Applied, { ctype, args, faultBase }: Step, n: number, step
     `const bool k${n} = given${n}${givesNulls ? ` & result${n}.valid` : ""};`,
   );
   if (op.faults) {
-    lines.push(`fault = (fault == 0) & (fault${n} != 0) & given${n} & keep ? ${faultBase} + fault${n} : fault;`);
+    lines.push(`fault = (fault == 0) & (fault${n} != 0) & given${n} & keep ? a.s${n}_faults + fault${n} : fault;`);
   }
   return lines;
 }
@@ -127,6 +127,7 @@ function write(step: Step, n: number, steps: readonly Step[], parts: Parts): voi
       lines.push(always, `const uint v${n} = uint(i);`);
       break;
     case "apply":
+      if (node.op.faults) members.push(`uint s${n}_faults`);
       lines.push(...call(node, step, n, steps));
   }
 }
@@ -175,7 +176,7 @@ export function rowSource({ steps, conditions, outputs, faults }: Program): Gene
       if (condition.after === n + 1) parts.lines.push(`keep = keep & k${condition.step} & v${condition.step};`);
     }
   });
-  if (faults) parts.members.push("device atomic_uint* faults");
+  if (faults) parts.members.push("device atomic_uint* faults", "ulong first_row");
   const shaders = steps.flatMap(({ node }) => (node.kind === "apply" ? [`rows/${node.op.shader}.metal`] : []));
   const validity = steps[outputs[0]]?.validWith?.map((n) => ` & tile.k${n}`).join("") ?? "";
   const prefetches = steps.flatMap(({ node, accessor }, n) =>
@@ -217,7 +218,7 @@ inline Row row_of_lane(constant Args& a, Index base, uint tile, uint lane) {
 }
 
 inline void report_fault(constant Args& a, Row row, Index i) {
-  ${faults ? "if (row.fault) fetch_min(a.faults + (row.fault - 1), uint(i));" : ""}
+  ${faults ? "if (row.fault) fetch_min(a.faults + (row.fault - 1), uint(a.first_row + i));" : ""}
 }
 
 #ifdef COLD

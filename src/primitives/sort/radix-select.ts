@@ -15,6 +15,7 @@ import { atRows } from "../rows/lower.js";
 import { scaled } from "../rows/positions.js";
 import { apply, column, parameter, position, type RowExpr } from "../rows/row-expr.js";
 import { RowProgram } from "../rows/row-program.js";
+import { shaderFor } from "../tiers/choose.js";
 import { radixSort } from "./radix-sort.js";
 import { type SortKey, storeKeys } from "./sort-keys.js";
 import { sortStored } from "./sort-stored.js";
@@ -90,7 +91,7 @@ class Selector {
     const tiles = form === "gpu" ? program.tiles : 1;
     const counts = DataBuffer.filled(BINS * 4, 0);
     const grid = Math.min(gridFor(length, tiles * LANES, 2 ** 18), form === "gpu" ? workers : length);
-    new Shader(formOf("histogram"), { constants: { TILES: tiles } }, program).run("count_bins", grid, {
+    shaderFor(formOf("histogram"), { constants: { TILES: tiles } }, program).run("count_bins", grid, {
       counts,
       rows: length,
     });

@@ -6,19 +6,18 @@ import { bitmapBytes } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
-import { type Arguments, formOf, Shader } from "../../device/shader.js";
+import { type Arguments, formOf, type Shader } from "../../device/shader.js";
 import { Selection } from "../compact.js";
 import { FEW_ROWS, gridFor } from "../grid.js";
 import { mapValues } from "../map.js";
 import { converted } from "../rows/basic-ops.js";
 import { startsRun, stepped } from "../rows/positions.js";
 import { apply, column, lookup, parameter, position, type RowExpr } from "../rows/row-expr.js";
-import { RowProgram } from "../rows/row-program.js";
 import { running } from "../running.js";
 import { markedRows, permuted } from "../scatter.js";
 import { bitsFor, radixSort, type SortedWords } from "./radix-sort.js";
 import { leadingWord, type Packed, type WordKey, WordPacker } from "./sort-words.js";
-import { comparedParts, gapOf, type StoredKey, wordKey } from "./stored-keys.js";
+import { comparingShader, gapOf, type StoredKey, wordKey } from "./stored-keys.js";
 
 export interface Sorted {
   /** The rows in order, as uint32. */
@@ -40,11 +39,13 @@ function sortPacked({ word, bits }: Packed, length: number, carried?: ArrayData)
   return radixSort(converted(word, bits <= 32 ? types.uint32 : types.uint64), length, bits, carried);
 }
 
-function runTies(entry: string, keys: readonly WordKey[], { words, rows }: SortedWords, args: Arguments): void {
-  const program = new RowProgram({ length: rows.length }, comparedParts(keys));
+/** Makes the kernels of ties.metal. They read the keys of all rows, in whichever round. */
+type TieKernels = () => Shader;
+
+function runTies(entry: string, ties: TieKernels, { words, rows }: SortedWords, args: Arguments): void {
   const given = { [words.type.id === "uint32" ? "narrow_words" : "wide_words"]: words.buffers[0] };
   const count = currentDevice().form === "gpu" ? rows.length : gridFor(rows.length, 0);
-  new Shader(formOf("ties"), {}, program).run(entry, count, {
+  ties().run(entry, count, {
     ...args,
     ...given,
     rows: rows.buffers[0],
@@ -53,12 +54,12 @@ function runTies(entry: string, keys: readonly WordKey[], { words, rows }: Sorte
 }
 
 /** The rows with their short runs sorted, and those of them that need another round. */
-function settle(keys: readonly WordKey[], sorted: SortedWords, places?: ArrayData): [ArrayData, Unsettled?] {
+function settle(ties: TieKernels, sorted: SortedWords, places?: ArrayData): [ArrayData, Unsettled?] {
   const { length } = sorted.rows;
   const misplaced = DataBuffer.filled(bitmapBytes(length), 0);
   const unsettled = DataBuffer.filled(4, 0);
   const settled = currentDevice().form === "gpu" ? DataBuffer.allocate(length * 4) : undefined;
-  runTies("settle_ties", keys, sorted, { ...(settled && { settled }), misplaced, unsettled });
+  runTies("settle_ties", ties, sorted, { ...(settled && { settled }), misplaced, unsettled });
   const rows = settled ? arrayData(types.uint32, length, [settled]) : sorted.rows;
   if (unsettled.view().getUint32(0, true) === 0) return [rows];
 
@@ -85,46 +86,47 @@ function sortAgain(packer: WordPacker, keyRows: number, { rows, starts }: Unsett
 }
 
 /** Whether each of the sorted rows differs from the one before. Rows with unequal words need no comparing. */
-function comparedStarts(keys: readonly WordKey[], sorted: SortedWords): RowExpr {
+function comparedStarts(ties: TieKernels, sorted: SortedWords): RowExpr {
   const { length } = sorted.rows;
   const starts = DataBuffer.allocate(length);
-  runTies("mark_starts", keys, sorted, { starts });
+  runTies("mark_starts", ties, sorted, { starts });
   return converted(column(arrayData(types.uint8, length, [starts])), types.bool);
 }
 
-function sortFew(keys: readonly WordKey[], length: number): Sorted {
+function sortFew(keys: readonly WordKey[], ties: TieKernels, length: number): Sorted {
   const order = DataBuffer.allocate(length * 4);
   const onCpu = currentDevice().form === "cpu";
   const leading = onCpu ? [keys.length > 0 ? leadingWord(keys[0]) : parameter(0)] : [];
-  const program = new RowProgram({ length }, [...leading, ...comparedParts(keys)]);
-  const shader = new Shader(formOf("sort_few"), onCpu ? { constants: { FEW_ROWS } } : {}, program);
+  const options = onCpu ? { constants: { FEW_ROWS } } : {};
+  const shader = comparingShader(formOf("sort_few"), options, { keys, length, leading });
   shader.run("sort_few", onCpu ? 1 : length, { rows: order, length });
   const rows = arrayData(types.uint32, length, [order]);
   const noWords = (): ArrayData => arrayData(types.uint32, length, [DataBuffer.filled(length * 4, 0)]);
-  return { rows, startsRun: () => comparedStarts(keys, { words: noWords(), rows }) };
+  return { rows, startsRun: () => comparedStarts(ties, { words: noWords(), rows }) };
 }
 
 export function sortStored(stored: readonly StoredKey[], length: number): Sorted {
   const keys = stored.map((key) => wordKey(key, gapOf(key)));
+  const ties = (): Shader => comparingShader(formOf("ties"), {}, { keys, length });
   // The GPU form compares every pair, which long strings would make slow.
   const compares = currentDevice().form === "cpu" || !keys.some(({ text }) => text);
-  if (length <= FEW_ROWS && compares) return sortFew(keys, length);
+  if (length <= FEW_ROWS && compares) return sortFew(keys, ties, length);
   const packer = new WordPacker(keys);
   // Enough bits that ties are few.
   const packed = packer.pack(length, length <= 2 ** 27 ? 32 : 48, 64);
   const first = sortPacked(packed, length);
   if (packed.exact || length === 0) return { rows: first.rows, startsRun: () => startsRun(first.words) };
 
-  const [rows, unsettled] = scoped(() => settle(keys, first));
+  const [rows, unsettled] = scoped(() => settle(ties, first));
   for (let left = unsettled; left; ) {
     const given: Unsettled = left;
     left = scoped(() => {
-      const [settled, still] = settle(keys, sortAgain(packer, length, given), given.places);
+      const [settled, still] = settle(ties, sortAgain(packer, length, given), given.places);
       permuted(column(settled), given.places, rows.buffers[0]);
       return still;
     });
   }
-  return { rows, startsRun: () => comparedStarts(keys, { words: first.words, rows }) };
+  return { rows, startsRun: () => comparedStarts(ties, { words: first.words, rows }) };
 }
 
 /** For each row as uint32: 1 for the first keys in order, 2 for the next, and so on. */

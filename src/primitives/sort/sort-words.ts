@@ -12,6 +12,7 @@ export interface WordKey {
   readonly text?: RowExpr;
   /** All ones if the string is in descending order, and otherwise zero. */
   readonly flip: RowExpr;
+  readonly descending?: boolean;
   readonly nullsFirst?: boolean;
 }
 

@@ -3,8 +3,13 @@
 import type { ArrayData } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
 import { isBytes, types } from "../../arrow/type.js";
+import type { ModuleOptions } from "../../device/module.js";
+import { Shader } from "../../device/shader.js";
 import { reduceToHost } from "../reduce.js";
 import { apply, column, parameter, type RowExpr } from "../rows/row-expr.js";
+import { RowProgram } from "../rows/row-program.js";
+import { fusedShader } from "../tiers/choose.js";
+import { StoredOutputs } from "../tiers/stored.js";
 import type { WordKey } from "./sort-words.js";
 
 const shader = "keys/order";
@@ -29,7 +34,7 @@ export function wordKey({ data, descending, nullsFirst }: StoredKey, gap = 0n): 
   const flip = parameter(descending ? -1n : 0n);
   const classArgs = [value, parameter(nullsFirst ? 3 : 0)];
   const words = [apply({ name: "op_order_class", shader, nulls: "absorb" }, classArgs, types.uint64)];
-  if (isBytes(data.type)) return { words, text: value, flip, nullsFirst };
+  if (isBytes(data.type)) return { words, text: value, flip, descending, nullsFirst };
   const count = widthOf(data.type) / 8;
   if (data.type.id === "float64") {
     words.push(
@@ -43,8 +48,24 @@ export function wordKey({ data, descending, nullsFirst }: StoredKey, gap = 0n): 
 }
 
 /** The outputs of a program whose rows `compare_parts` can compare. */
-export function comparedParts(keys: readonly WordKey[]): RowExpr[] {
+function comparedParts(keys: readonly WordKey[]): RowExpr[] {
   return keys.flatMap(({ words, text, flip }) =>
     text ? [...words, apply({ name: "op_directed_text", shader }, [text, flip], types.null, "DirectedText")] : words,
   );
+}
+
+/** A kernel that compares rows on their whole keys. Its outputs are those of `leading`, and then the keys' parts. */
+export function comparingShader(
+  name: string,
+  options: ModuleOptions,
+  { keys, length, leading = [] }: { keys: readonly WordKey[]; length: number; leading?: readonly RowExpr[] },
+): Shader {
+  const fused = fusedShader(name, options, new RowProgram({ length }, [...leading, ...comparedParts(keys)]));
+  if (fused) return fused;
+  const parts = keys.flatMap(({ words, text, descending = false }) =>
+    (text ? [...words, text] : words).map((value) => ({ value, descending })),
+  );
+  const stored = new StoredOutputs(new RowProgram({ length }, [...leading, ...parts.map(({ value }) => value)]), true);
+  const directions = parts.map(({ descending }) => descending);
+  return new Shader(name, options, stored.asOneRow(directions, leading.length));
 }

@@ -2,8 +2,8 @@
 
 import { spawnSync } from "node:child_process";
 import { addonPart } from "#src/device/addon.js";
+import { digest } from "#src/device/digest.js";
 import { hostCompiler } from "#src/device/host-compiler.js";
-import { digest } from "#src/device/module.js";
 import { withIncludes } from "#src/device/shader-file.js";
 import { builtOnce } from "../built-once.js";
 import { strictDialect } from "../strict.js";

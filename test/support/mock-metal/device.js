@@ -6,8 +6,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { addonPart, packageRoot } from "#src/device/addon.js";
 import { GROUP_SIZE } from "#src/device/device.js";
+import { digest } from "#src/device/digest.js";
 import { openMetal } from "#src/device/metal.js";
-import { digest } from "#src/device/module.js";
 import { builtOnce } from "../built-once.js";
 import { emulatorCompiler, emulatorDialect } from "../emulator/compiler.js";
 

@@ -1,0 +1,80 @@
+// The choice between generic kernels, which are compiled at set-up, and fused ones, which are compiled in the background
+// for work that is large or repeats. Both give the same bits, so the choice is made anew for every launch.
+
+import { BroadheadError } from "../errors.js";
+import { compileInBackground } from "./background.js";
+import { isCompiled } from "./compile.js";
+import type { Device } from "./device.js";
+import type { Key } from "./key.js";
+import type { Shader } from "./shader.js";
+
+const SETTINGS = ["auto", "generic", "fused"] as const;
+
+export type TierSetting = (typeof SETTINGS)[number];
+
+let setting: TierSetting | undefined;
+
+/** BROADHEAD_KERNELS, unless `pinTier` overrides it. */
+export function tierSetting(): TierSetting {
+  if (setting) return setting;
+  const asked = process.env.BROADHEAD_KERNELS || "auto";
+  setting = SETTINGS.find((known) => known === asked);
+  if (setting) return setting;
+  throw new BroadheadError("invalid", `BROADHEAD_KERNELS is "${asked}", but must be one of ${SETTINGS.join(", ")}.`);
+}
+
+/** Runs all that `work` launches before it returns under this setting. */
+export function pinTier<T>(pinned: TierSetting, work: () => T): T {
+  const outer = setting;
+  setting = pinned;
+  try {
+    return work();
+  } finally {
+    setting = outer;
+  }
+}
+
+/** How much a fused kernel has been wanted. Work is counted in rows times steps. */
+interface Demand {
+  launches: number;
+  work: number;
+  state: "unknown" | "absent" | "requested";
+  /** When to look in the compile cache again for a kernel that has been requested. */
+  nextLook: number;
+}
+
+/** Writing a kernel's source, to look for it in the compile cache, takes about as long as this much work. */
+const WORTH_A_LOOK = { launches: 2, work: 2 ** 22 };
+/** With this much, generic kernels have taken some milliseconds more than a fused one would have. */
+const WORTH_COMPILING = { launches: 4, work: 2 ** 25 };
+const MS_BETWEEN_LOOKS = 10;
+
+const demands = new WeakMap<Device, Map<Key, Demand>>();
+
+function demandFor({ device, key }: Shader): Demand {
+  const ofDevice = demands.get(device) ?? new Map<Key, Demand>();
+  const demand = ofDevice.get(key) ?? { launches: 0, work: 0, state: "unknown", nextLook: 0 };
+  demands.set(device, ofDevice.set(key, demand));
+  return demand;
+}
+
+/** Whether to run this fused shader now. It never waits for a compiler, unless the setting pins fused kernels. */
+export function takesFused(shader: Shader, work: number): boolean {
+  const asked = tierSetting();
+  if (asked !== "auto") return asked === "fused";
+  if (shader.isLoaded) return true;
+  const demand = demandFor(shader);
+  demand.launches++;
+  demand.work += work;
+  const reaches = (bar: typeof WORTH_A_LOOK): boolean => demand.launches >= bar.launches || demand.work >= bar.work;
+  if (!reaches(WORTH_A_LOOK) || (demand.state === "absent" && !reaches(WORTH_COMPILING))) return false;
+  const now = performance.now();
+  if (now < demand.nextLook) return false;
+  if (isCompiled(shader.device, shader.module)) return true;
+  if (reaches(WORTH_COMPILING)) {
+    compileInBackground(shader.device, shader.module);
+    demand.state = "requested";
+    demand.nextLook = now + MS_BETWEEN_LOOKS;
+  } else demand.state = "absent";
+  return false;
+}
