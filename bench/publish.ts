@@ -3,15 +3,20 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "#src/device/addon.js";
+import { type FirstRunReport, markdown as firstRunMarkdown, titleOf as firstRunTitle } from "./first-run/report.js";
 import { chart, markdown, sections } from "./report.js";
 import type { Report } from "./results.js";
 import { type TpchReport, titleOf, markdown as tpchMarkdown } from "./tpch/report.js";
+
+type AnyReport = Report | TpchReport | FirstRunReport;
 
 const MARK = "<!-- What follows is written by `npm run bench -- --publish NAME`. -->";
 
 /** The page's section for the run that is kept under this name. It also writes the chart that the section shows. */
 function sectionOf(folder: string, name: string): string {
-  const kept: Report | TpchReport = JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
+  const kept: AnyReport = JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
+  if ("benchmark" in kept && kept.benchmark === "first-run")
+    return `## ${firstRunTitle(kept)}\n\n${firstRunMarkdown(kept)}`;
   if ("benchmark" in kept) return `## ${titleOf(kept)}\n\n${tpchMarkdown(kept)}`;
   if (sections(kept).length === 0) return `## The Jupyter kernel\n\n${markdown(kept)}`;
   writeFileSync(join(folder, `${name}.svg`), chart(kept));
@@ -20,16 +25,16 @@ function sectionOf(folder: string, name: string): string {
 }
 
 /** Keeps the run as docs/benchmarks/NAME.json, and rewrites the page's tables from all the runs kept there. */
-export function publish(report: Report | TpchReport, name: string, docs = join(packageRoot, "docs")): void {
+export function publish(report: AnyReport, name: string, docs = join(packageRoot, "docs")): void {
   const folder = join(docs, "benchmarks");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(report)}\n`);
   // Whole queries come first, since they are what a user waits for.
   const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
-  const isTpch = (file: string): number => Number(file.startsWith("tpch-"));
+  const isWhole = (file: string): number => Number(/^(tpch|first-run)-/.test(file));
   const parts = files
     .sort()
-    .sort((a, b) => isTpch(b) - isTpch(a))
+    .sort((a, b) => isWhole(b) - isWhole(a))
     .map((file) => sectionOf(folder, file.slice(0, -".json".length)));
   const page = join(docs, "benchmarks.md");
   writeFileSync(page, [`${readFileSync(page, "utf8").split(MARK)[0]}${MARK}\n`, ...parts].join("\n"));

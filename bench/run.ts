@@ -1,5 +1,10 @@
-// `npm run bench`: times whole queries if its first argument is `tpch`, and otherwise single operations.
+// `npm run bench`: times whole queries if its first argument is `tpch` or `first-run`, and otherwise single operations.
 
 const args = process.argv.slice(2);
 if (args[0] === "tpch") await (await import("./tpch/main.js")).main(args.slice(1));
-else await (await import("./operations.js")).main(args);
+else if (args[0] === "first-run") (await import("./first-run/main.js")).main(args.slice(1));
+else {
+  // A single operation is timed as it runs once it has repeated, which is on fused kernels.
+  process.env.BROADHEAD_KERNELS ||= "fused";
+  await (await import("./operations.js")).main(args);
+}

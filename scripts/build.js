@@ -2,6 +2,7 @@
 // npm builds "typescript" before it packs, and "addon" where it installs.
 
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { buildAddon } from "./build-addon.js";
@@ -21,6 +22,8 @@ if (only !== "typescript") {
   if (missing) fail(missing);
   buildAddon(root, (...args) => node(resolve("node-gyp/bin/node-gyp.js"), ...args));
 }
+// An installed package comes with its TypeScript built. In a checkout, `npm run setup` compiles the kernels.
+if (only === "addon" && !existsSync(join(root, "src"))) (await import("#src/cli/warm.js")).warmOnce();
 if (only !== "addon") {
   node(resolve("typescript/bin/tsc"), "--noCheck");
   node(join(root, "scripts/generate-methods.js"));

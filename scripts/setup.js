@@ -58,8 +58,10 @@ function build() {
 }
 
 function warm() {
-  const inputs = () => [contentOf("dist/.setup"), process.env.BROADHEAD_CACHE, ...filesIn(["shaders"]).map(timeOf)];
-  return step("compiling the common kernels", "dist/.warm", inputs, () =>
+  // Even with nothing to compile this takes seconds, so it waits for a change that is likely to need other kernels.
+  const sources = () => filesIn(["shaders", "src/primitives", "src/cli/everyday"]);
+  const inputs = () => [process.env.BROADHEAD_CACHE, ...sources().map(contentOf)];
+  return step("compiling the generic kernels", "dist/.warm", inputs, () =>
     run(process.execPath, ["dist/src/cli/main.js", "warm"]),
   );
 }

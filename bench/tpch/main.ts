@@ -1,11 +1,9 @@
 // Times the 22 queries of TPC-H beside DuckDB and Polars. docs/benchmarks.md gives the method.
 
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "#src/device/addon.js";
 import { messageOf } from "#src/errors.js";
+import { freshCaches } from "../caches.js";
 import { circumstances, refuse } from "../command.js";
 import { publish } from "../publish.js";
 import { ensureData, referenceFor } from "./data.js";
@@ -13,26 +11,6 @@ import { type EngineRun, measure } from "./measure.js";
 import { type Options, readOptions } from "./options.js";
 import { usesBroadhead } from "./protocol.js";
 import { failuresOf, isComplete, markdown, type TpchReport } from "./report.js";
-
-/**
- * Fills a new compile cache as set-up does, and returns a function that makes copies of it. With a copy of its own, a
- * process finds no kernel that an earlier run of the same query compiled.
- */
-function freshCaches(device: string): () => string {
-  const scratch = mkdtempSync(join(tmpdir(), "broadhead-tpch-"));
-  process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-  const original = mkdtempSync(join(scratch, "cache-"));
-  console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
-  execFileSync(process.execPath, [join(packageRoot, "dist/src/cli/main.js"), "warm"], {
-    env: { ...process.env, BROADHEAD_DEVICE: device, BROADHEAD_CACHE: original },
-    stdio: ["ignore", "ignore", "inherit"],
-  });
-  return () => {
-    const copy = mkdtempSync(join(scratch, "cache-"));
-    cpSync(original, copy, { recursive: true });
-    return copy;
-  };
-}
 
 async function runAll(options: Options): Promise<TpchReport> {
   const { device, queries, repeats, memoryLimit, out } = options;

@@ -20,6 +20,8 @@ export interface Requests {
   open: { folder: string; mode: Mode };
   /** Runs a query once. Broadhead takes its number and the scale factor, and a peer its SQL. */
   run: { query: number; scale: number; sql: string; withAnswer: boolean };
+  /** Broadhead only. It repeats the query until its fused kernels have been compiled in the background. */
+  settle: { query: number; scale: number };
   /** DuckDB only. The size is that of plain Arrow columns, with 4-byte offsets for strings. */
   size: Record<string, never>;
 }
@@ -28,6 +30,7 @@ export interface Replies {
   open: { ms: number; version?: string; gpu?: string };
   /** `compiles` counts the kernel modules that Broadhead compiled during the run. */
   run: { ms: number; answer?: Answer; compiles?: number };
+  settle: Record<string, never>;
   size: { bytes: number; suppliers: number };
 }
 

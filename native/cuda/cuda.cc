@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 
 #include "cuda_memory.h"
 #include "../memory/host_memory.h"
@@ -84,6 +85,23 @@ Napi::Value Open(Info info) {
   found["multiprocessors"] = card().Attribute(kMultiprocessorCount);
   found["architecture"] = card().Attribute(kComputeCapabilityMajor) * 10 + card().Attribute(kComputeCapabilityMinor);
   return found;
+}
+
+// Starting the driver and making a context take up to a second. Whatever fails here fails again in `Open`.
+std::future<void>& starting() {
+  static auto* started = new std::future<void>(std::async(std::launch::async, [] {
+    try {
+      stages();
+    } catch (const std::exception&) {
+    }
+  }));
+  return *started;
+}
+
+// startsWithin(milliseconds): begins to start the GPU on another thread, and says whether that is over.
+Napi::Value StartsWithin(Info info) {
+  const std::chrono::milliseconds patience(info[0].As<Napi::Number>().Uint32Value());
+  return Napi::Boolean::New(info.Env(), starting().wait_for(patience) == std::future_status::ready);
 }
 
 // allocate(emptyHandle, size): the address.
@@ -184,6 +202,7 @@ Napi::Object CudaExports(Napi::Env env) {
   using namespace cuda;
   auto exports = Napi::Object::New(env);
   exports["open"] = Napi::Function::New(env, Open);
+  exports["startsWithin"] = Napi::Function::New(env, StartsWithin);
   exports["allocate"] = Napi::Function::New(env, AllocateInto);
   exports["empty"] = Napi::Function::New(env, [](Info info) { return DeviceSpanToHandle(info.Env(), {}); });
   exports["upload"] = Napi::Function::New(env, Upload);

@@ -5,6 +5,7 @@ import { eachCompiledTogether } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
 import type { Device } from "../device/device.js";
 import { gpuDevice } from "../device/select.js";
+import { pinTier } from "../device/tiers.js";
 import { columnData } from "../frame/column.js";
 import { tableData } from "../frame/table.js";
 import { Column, call, col, Table, table } from "../index.js";
@@ -115,7 +116,12 @@ export function crossoverOf(sizes: readonly number[], ratios: readonly number[])
   return Math.round(sizes[lost] * (sizes[lost + 1] / sizes[lost]) ** part);
 }
 
+/** A crossover matters for work that repeats, which runs on fused kernels. */
 export function run(args: string[]): void {
+  pinTier("fused", () => calibrate(args));
+}
+
+function calibrate(args: string[]): void {
   const { values } = parseArgs({ args, options: { rows: { type: "string", default: String(2 ** 24) } } });
   const most = Number(values.rows);
   if (!(most >= FEWEST_GPU_ROWS))

@@ -1,4 +1,5 @@
-// `broadhead install`: writes the kernelspec and the JupyterLab extension, having built the addon if npm did not.
+// `broadhead install`: writes the kernelspec and the JupyterLab extension, and does what npm did not: it builds the
+// addon and compiles the generic kernels.
 
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
@@ -42,7 +43,7 @@ function userDataFolder(): string {
   return join(XDG_DATA_HOME || join(homedir(), ".local/share"), "jupyter");
 }
 
-export function run(args: string[]): void {
+export async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({
     args,
     options: {
@@ -79,4 +80,6 @@ export function run(args: string[]): void {
   cpSync(new URL("../../../labextension", import.meta.url), join(data, "labextensions/broadhead"), { recursive: true });
   console.log(`Installed the kernelspec "broadhead" in ${folder}`);
   console.log(python ? `%%python cells will use ${python.executable}` : "No Python was found for %%python cells.");
+  // It loads the addon, which may have been built only now.
+  (await import("./warm.js")).warmOnce();
 }

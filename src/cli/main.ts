@@ -13,7 +13,7 @@ interface Command {
 const commands: Record<string, Command> = {
   build: {
     usage: "",
-    summary: "Compile the addon, if npm did not run the package's install script",
+    summary: "Compile the addon and the generic kernels, if npm did not run the package's install script",
     load: () => import("./build.js"),
   },
   install: {
@@ -33,7 +33,7 @@ const commands: Record<string, Command> = {
   },
   warm: {
     usage: "",
-    summary: "Compile the kernels of common queries ahead of their first use",
+    summary: "Compile the generic kernels of everyday queries, as installing does",
     load: () => import("./warm.js"),
   },
 };

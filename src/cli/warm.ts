@@ -1,57 +1,64 @@
-// `broadhead warm`: compiles the kernels of the commonest queries, so that a first query does not wait for a compiler.
+// `broadhead warm`: compiles the generic kernels of everyday work, so that no ordinary query waits for a compiler.
+// Installing the package or the kernelspec runs it.
 
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { eachCompiledTogether } from "../device/compile.js";
+import { packageRoot } from "../device/addon.js";
+import { eachCompiledTogether, intoOneLibrary } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
+import type { Device } from "../device/device.js";
+import { digest } from "../device/digest.js";
+import { cacheFolder, tryToKeep } from "../device/disk-cache.js";
 import { fallsBack, gpuDevice } from "../device/select.js";
+import { pinTier } from "../device/tiers.js";
 import { kindOf, messageOf } from "../errors.js";
-import { columnData } from "../frame/column.js";
-import { array, col, concat, stats, type Table, table } from "../index.js";
+import { tableData } from "../frame/table.js";
+import { array, stats, Table } from "../index.js";
 import { parquetKernels } from "../io/parquet/warm.js";
-import { validate } from "../primitives/columns/validate.js";
-import { MANY_ROWS } from "../primitives/hash/group-plain.js";
 import { pinDevice } from "../primitives/routing/router.js";
+import { everydayWork, type Work } from "./everyday/work.js";
 
-/** Enough for the algorithms that long columns take, even after a filter. */
-const ROWS = 5 * MANY_ROWS;
+/** A function that refuses a type needs no kernel for it, and one that refuses a value has been compiled by then. */
+const REFUSALS: readonly unknown[] = ["type", "unsupported", "invalid"];
 
-function sample(keyType: string, valueType: string, chunks: number): Table {
-  const numbers = Array.from({ length: ROWS / chunks }, (_, row) => row % 199);
-  const key = array(keyType.includes("string") ? numbers.map(String) : numbers, keyType);
-  return concat(Array(chunks).fill(table({ key, value: array(numbers, valueType) })));
+function rehearse(work: Work): void {
+  try {
+    const result = work();
+    if (!(result instanceof Table)) return;
+    tableData(result);
+    result.dispose();
+  } catch (error) {
+    if (!REFUSALS.includes(kindOf(error))) throw error;
+  }
 }
 
-function queriesOn(data: Table): (() => unknown)[] {
-  const value = col("value");
-  const kept = (least: number): Table => data.filter(value.greater(least));
-  const summary = (least: number): Table =>
-    kept(least).groupBy("key").agg({ count: value.count(), mean: value.mean() });
-  return [
-    // As when the table has come from Python.
-    () => validate({ ...columnData(data.column("key")).chunks[0], foreign: true }),
-    () => data.column("value").sum(),
-    () => data.column("value").mean(),
-    // A filter that keeps most rows takes other kernels than one that keeps few.
-    ...[15, 150].flatMap((least) => [
-      () => kept(least).numRows,
-      ...["count", "mean"].map((by) => () => summary(least).sort(by, { descending: true }).head(5).numRows),
-    ]),
-    () => data.groupBy("key").agg({ sum: value.sum() }).numRows,
-  ];
+/**
+ * Work that meets a missing kernel starts again once that is compiled. So a few pieces go first, and compile the kernels
+ * that most others would wait for. The very first shows at little cost whether the device works at all.
+ */
+function compileFor(device: Device): void {
+  const all = [...everydayWork(), ...parquetKernels()];
+  const onDevice = (work: Work): void => pinDevice(device, () => pinTier("generic", () => rehearse(work)));
+  onDevice(() => array([1, 2]).sum());
+  intoOneLibrary(device, () => {
+    for (const step of [29, 5, 1]) {
+      eachCompiledTogether(
+        all.filter((_, n) => n % step === 0),
+        onDevice,
+      );
+    }
+  });
 }
+
+/** It exists once this release's kernels have been compiled into this cache. */
+const stampPath = (): string => join(cacheFolder(), "warmed", digest(readFileSync(join(packageRoot, "package.json"))));
 
 export function run(args: string[]): void {
   parseArgs({ args });
-  const pairs = [
-    ["string_view", "int64"],
-    ["string", "float64"],
-    ["int64", "int64"],
-  ];
-  // A Parquet file's columns are one chunk, and those of other files and of Python's tables are several.
-  const samples = [1, 8].flatMap((chunks) => pairs.map(([key, value]) => sample(key, value, chunks)));
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
     try {
-      eachCompiledTogether([...samples.flatMap(queriesOn), ...parquetKernels()], (query) => pinDevice(device, query));
+      compileFor(device);
     } catch (error) {
       // Pinned work does not fall back by itself. A query would, so the GPU's fault must not stop the set-up.
       const isGpuFull = device.form === "gpu" && kindOf(error) === "memory";
@@ -59,5 +66,17 @@ export function run(args: string[]): void {
       else if (!fallsBack(device, error)) throw error;
     }
   }
+  tryToKeep(stampPath(), "");
   console.log(`Compiled ${stats().compiles} kernels ahead.`);
+}
+
+/** For the commands that install. A failure here costs only time later, so it does not fail them. */
+export function warmOnce(): void {
+  if (existsSync(stampPath())) return;
+  console.log("Compiling the kernels of everyday queries. This takes about a minute, once.");
+  try {
+    run([]);
+  } catch (error) {
+    process.emitWarning(`Queries will compile their own kernels, since that failed here: ${messageOf(error)}`);
+  }
 }

@@ -20,8 +20,8 @@ export interface Job {
 }
 
 /** Starting a process takes some milliseconds of this thread, so that waits for an idle moment or a long query. */
-const IDLE_MS = 50;
-const LONGEST_DELAY_MS = 300;
+const IDLE_MS = 200;
+const LONGEST_DELAY_MS = 1000;
 
 const requested = new Set<string>();
 /** Jobs that the process has not been given yet, and when the first of them came. */
@@ -63,11 +63,17 @@ function sendJobs(): void {
   unsent = [];
 }
 
+function sendWhenIdle(): void {
+  const before = performance.eventLoopUtilization();
+  const isIdle = (): boolean => performance.eventLoopUtilization(before).utilization < 0.1;
+  setTimeout(() => (isIdle() ? sendJobs() : unsent.length > 0 && sendWhenIdle()), IDLE_MS).unref();
+}
+
 function queue(job: Job): void {
   unfinished.add(job.key);
   if (unsent.push(job) === 1 && !compiler) {
     unsentSince = performance.now();
-    setTimeout(sendJobs, IDLE_MS).unref();
+    sendWhenIdle();
   }
 }
 

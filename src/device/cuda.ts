@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { once } from "../once.js";
 import { addonPart, type Handle } from "./addon.js";
 import { counters } from "./counters.js";
 import {
@@ -18,6 +19,7 @@ export type GpuHandle = Handle<"GPU memory">;
 
 const native = addonPart<{
   open(): { name: string; memory: number; cache: number; multiprocessors: number; architecture: number };
+  startsWithin(milliseconds: number): boolean;
   empty(): GpuHandle;
   allocate(into: GpuHandle, size: number): number;
   address(memory: GpuHandle): number;
@@ -114,6 +116,17 @@ function copy(to: GpuMemory, toOffset: number, from: GpuMemory | HostMemory, fro
     counters.bytesUploaded += length;
   }
 }
+
+/** The driver's own file, and that of Windows' subsystem for Linux. Without either, opening fails at once. */
+const hasDriver = once(() => {
+  if (!["/dev/nvidiactl", "/dev/dxg"].some(existsSync)) return false;
+  // The driver must not be unloaded while another thread is starting it.
+  process.once("exit", () => native.startsWithin(10_000));
+  return true;
+});
+
+/** Whether `openCuda` would have to wait for the driver. The first call starts that on another thread. */
+export const isCudaStarting = (): boolean => hasDriver() && !native.startsWithin(0);
 
 /** The first NVIDIA GPU. Throws when there is no driver, GPU or compiler. */
 export function openCuda(): Device {

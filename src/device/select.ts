@@ -1,7 +1,7 @@
 // Which devices this process uses, and what happens when a GPU lets it down.
 
 import { BroadheadError, kindOf, messageOf } from "../errors.js";
-import { openCuda } from "./cuda.js";
+import { isCudaStarting, openCuda } from "./cuda.js";
 import type { Device } from "./device.js";
 import { openMetal } from "./metal.js";
 import { verdictOn } from "./self-check.js";
@@ -71,6 +71,11 @@ function open(): Device | null {
 export function gpuDevice(): Device | undefined {
   if (opened === undefined) opened = open();
   return abandoned ? undefined : (opened ?? undefined);
+}
+
+/** Whether `gpuDevice` would keep its caller waiting. The first call starts the GPU in the background. Metal needs no time. */
+export function isGpuStarting(): boolean {
+  return opened === undefined && gpuOpeners[gpuName()] === openCuda && isCudaStarting();
 }
 
 /** The GPU, only if something has already opened it. */

@@ -38,22 +38,25 @@ export function pinTier<T>(pinned: TierSetting, work: () => T): T {
 interface Demand {
   launches: number;
   work: number;
-  state: "unknown" | "absent" | "requested";
+  /** Whether the compile cache has been found to lack it. */
+  isAbsent: boolean;
   /** When to look in the compile cache again for a kernel that has been requested. */
   nextLook: number;
 }
 
 /** Writing a kernel's source, to look for it in the compile cache, takes about as long as this much work. */
-const WORTH_A_LOOK = { launches: 2, work: 2 ** 22 };
+const WORTH_A_LOOK = 2 ** 23;
 /** With this much, generic kernels have taken some milliseconds more than a fused one would have. */
-const WORTH_COMPILING = { launches: 4, work: 2 ** 25 };
-const MS_BETWEEN_LOOKS = 10;
+const WORTH_COMPILING = 2 ** 25;
+/** Work that has come this often will probably come again, however small it is. */
+const REPEATS = 4;
+const MS_BETWEEN_LOOKS = 50;
 
 const demands = new WeakMap<Device, Map<Key, Demand>>();
 
 function demandFor({ device, key }: Shader): Demand {
   const ofDevice = demands.get(device) ?? new Map<Key, Demand>();
-  const demand = ofDevice.get(key) ?? { launches: 0, work: 0, state: "unknown", nextLook: 0 };
+  const demand = ofDevice.get(key) ?? { launches: 0, work: 0, isAbsent: false, nextLook: 0 };
   demands.set(device, ofDevice.set(key, demand));
   return demand;
 }
@@ -66,15 +69,15 @@ export function takesFused(shader: Shader, work: number): boolean {
   const demand = demandFor(shader);
   demand.launches++;
   demand.work += work;
-  const reaches = (bar: typeof WORTH_A_LOOK): boolean => demand.launches >= bar.launches || demand.work >= bar.work;
-  if (!reaches(WORTH_A_LOOK) || (demand.state === "absent" && !reaches(WORTH_COMPILING))) return false;
+  const isWanted = demand.launches >= REPEATS || demand.work >= WORTH_COMPILING;
+  if (!isWanted && (demand.isAbsent || demand.work < WORTH_A_LOOK)) return false;
   const now = performance.now();
   if (now < demand.nextLook) return false;
   if (isCompiled(shader.device, shader.module)) return true;
-  if (reaches(WORTH_COMPILING)) {
+  demand.isAbsent = true;
+  if (isWanted) {
     compileInBackground(shader.device, shader.module);
-    demand.state = "requested";
     demand.nextLook = now + MS_BETWEEN_LOOKS;
-  } else demand.state = "absent";
+  }
   return false;
 }

@@ -104,7 +104,10 @@ export class Context {
 
   /** Where the work on a source's columns will run. From then on, operators hold no more than suits that device. */
   routeFor(columns: readonly ChunkedData[], length: number): Route {
-    const chosen = route({ name: verbOf(this.plan.root), calls: this.#calls }, [...columns, rowsOnly(length)]);
+    const chosen = route({ name: verbOf(this.plan.root), calls: this.#calls, query: this.plan }, [
+      ...columns,
+      rowsOnly(length),
+    ]);
     this.#capacity = Math.min(this.#capacity, chosen.device.capacity);
     return chosen;
   }
@@ -118,7 +121,7 @@ export class Context {
     const sources = new Map<Vector, ChunkedData | undefined>();
     for (const vector of [...batch.pending, ...reads]) vector.addSources(sources);
     const inputs = [rowsOnly(batch.length), ...[...sources.values()].filter((data) => data !== undefined)];
-    const cost = { name: verbOf(node), calls: this.#calls };
+    const cost = { name: verbOf(node), calls: this.#calls, query: this.plan };
     let result: T | undefined;
     // The result is not the operation's, which would keep every buffer that it reaches from being freed.
     const run = (): void => {

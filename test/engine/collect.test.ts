@@ -4,10 +4,12 @@ import { col } from "broadhead";
 import { test } from "vitest";
 import { cpuDevice } from "#src/device/cpu.js";
 import { interruptBackground } from "#src/device/interrupt.js";
-import { FEWEST_WORKER_ROWS } from "#src/exec/worker/client.js";
+import { FEWEST_WORKER_ROWS, startWorker } from "#src/exec/worker/client.js";
 import { randomNumbers } from "../support/engine.js";
 
 process.env.BROADHEAD_DEVICE = "cpu";
+
+await startWorker();
 
 const PART_ROWS = FEWEST_WORKER_ROWS / 8;
 const random = randomNumbers(7);

@@ -34,12 +34,27 @@ export interface Reply {
 /** Over fewer rows, no step keeps an event waiting for long, and the thread's own costs would show. */
 export const FEWEST_WORKER_ROWS = 2 ** 20;
 
+/** Starting the thread and loading the engine there takes longer than a query over fewer rows than this does. */
+const FEWEST_ROWS_TO_START = 2 ** 25;
+/** A query that took longer than this on the caller's thread shows that the worker is worth having. */
+const LONG_QUERY_MS = 500;
+
+interface Thread {
+  readonly worker: Worker;
+  readonly stop: Int32Array;
+  readonly ready: Promise<void>;
+  isReady: boolean;
+}
+
+let thread: Thread | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
 /** Why the plan would run on the CPU, if it is one for the worker. */
-export function reasonForWorker(plan: Plan): string | undefined {
+export function reasonForWorker(plan: Plan, fewest = thread?.isReady ? FEWEST_WORKER_ROWS : FEWEST_ROWS_TO_START): string | undefined {
   const nodes = nodesOf(plan);
   const tables = nodes.filter((node) => node.kind === "table");
   const movesRows = nodes.some(({ kind }) => kind !== "table" && kind !== "slice" && kind !== "concat");
-  if (!movesRows || !isInMemory(plan) || tables.every(({ length }) => length < FEWEST_WORKER_ROWS)) return undefined;
+  if (!movesRows || !isInMemory(plan) || tables.every(({ length }) => length < fewest)) return undefined;
   const parts = [...partsOf(nodes.flatMap(termsOf))];
   if (parts.some((part) => part.kind === "call" && part.options.function instanceof UserFunction)) return undefined;
   const { device, reason } = new Context(plan, start).routeFor(
@@ -50,10 +65,7 @@ export function reasonForWorker(plan: Plan): string | undefined {
   return device.form === "cpu" && isOnHost ? reason : undefined;
 }
 
-let thread: { readonly worker: Worker; readonly stop: Int32Array } | undefined;
-let queue: Promise<unknown> = Promise.resolve();
-
-function startThread(): NonNullable<typeof thread> {
+function startThread(): Thread {
   const stop = new Int32Array(new SharedArrayBuffer(4));
   takeJobsFromThreads();
   // The flags of this process may name a script of its own, or hooks that the engine does not need.
@@ -64,12 +76,32 @@ function startThread(): NonNullable<typeof thread> {
   worker.on("error", () => {
     thread = undefined;
   });
-  return { worker, stop };
+  const onReady = (): void => {
+    started.isReady = true;
+  };
+  // Its first message says that it has loaded the engine.
+  const started = { worker, stop, isReady: false, ready: once(worker, "message").then(onReady) };
+  // Whoever waits for it hears of a failure.
+  started.ready.catch(() => undefined);
+  worker.unref();
+  return started;
 }
 
-async function ask(job: Job, signal: AbortSignal): Promise<Reply> {
+/** Starts the thread if need be, and resolves once it can take queries. */
+export async function startWorker(): Promise<Thread> {
   thread ??= startThread();
-  const { worker, stop } = thread;
+  const started = thread;
+  started.worker.ref();
+  await started.ready.finally(() => started.worker.unref());
+  return started;
+}
+
+/** Is told how long a query took on the caller's thread. After a long one, the next such query finds the worker ready. */
+export function noteQueryTime(plan: Plan, ms: number): void {
+  if (!thread && ms > LONG_QUERY_MS && reasonForWorker(plan, FEWEST_WORKER_ROWS)) thread = startThread();
+}
+
+async function ask({ worker, stop }: Thread, job: Job, signal: AbortSignal): Promise<Reply> {
   const onAbort = (): number => Atomics.store(stop, 0, 1);
   signal.addEventListener("abort", onAbort);
   worker.ref();
@@ -95,8 +127,10 @@ export interface WorkerRun {
 
 async function compute(run: WorkerRun, signal: AbortSignal, isRetry = false): Promise<void> {
   signal.throwIfAborted();
+  const started = await startWorker();
+  signal.throwIfAborted();
   const job = { plan: forTransfer(run.plan, true), tier: tierSetting(), progress: run.progress };
-  const { counts, rows, failure } = await ask(job, signal);
+  const { counts, rows, failure } = await ask(started, job, signal);
   addCounts(counts);
   if (failure?.kind === "memory" && !isRetry) {
     // Only this thread can collect its own dead columns.

@@ -31,3 +31,4 @@ parentPort?.on("message", ({ plan: sent, tier, progress }: Job) => {
   }
   parentPort?.postMessage({ ...reply, counts: takeCounts() });
 });
+parentPort?.postMessage("ready");

@@ -56,7 +56,9 @@ const crossoversInForce = once(() => {
 });
 
 /** With the reasons that `explain()` gives on either side of it. */
-interface Crossover {
+export interface Crossover {
+  /** Its name in the table. */
+  readonly key: string;
   readonly rows: number;
   readonly below: string;
   readonly reached: string;
@@ -73,7 +75,7 @@ export function crossoverFor(name: string, like: string | undefined, bytes: bool
   const keys = [name, like ?? "groupBy"].flatMap((known) => (bytes ? [`${known}:bytes`, known] : [known]));
   const key = keys.find((key) => key in crossovers) ?? "groupBy";
   const words = `${crossovers[key]} rows, the ${source} crossover of ${key}`;
-  crossover = { rows: crossovers[key], below: `below ${words}`, reached: `at least ${words}` };
+  crossover = { key, rows: crossovers[key], below: `below ${words}`, reached: `at least ${words}` };
   found.set(asked, crossover);
   return crossover;
 }

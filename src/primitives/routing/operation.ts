@@ -1,11 +1,14 @@
 import type { Datum } from "../../arrow/data.js";
+import { compileInBackground } from "../../device/background.js";
 import { buffersIn, scoped } from "../../device/buffer.js";
+import { CompileDeferred, compileNow, deferCompiles, takeDeferred } from "../../device/compile.js";
 import { cpuDevice } from "../../device/cpu.js";
 import { onDevice } from "../../device/current.js";
 import { throwIfInterrupted } from "../../device/interrupt.js";
 import { Listener } from "../../device/listener.js";
 import { evictColdHalf } from "../../device/residents.js";
 import { fallsBack } from "../../device/select.js";
+import { tierSetting } from "../../device/tiers.js";
 import { kindOf } from "../../errors.js";
 import { type Cost, type Route, route } from "./router.js";
 
@@ -20,15 +23,21 @@ function attempt<T>(name: string, chosen: Route, work: () => T): T {
 
 /**
  * Runs `work` on the device that suits its inputs, and frees every buffer that it made but does not return. If a GPU
- * fails or is full, `work` runs again.
+ * fails, is full or would have to compile, `work` runs again.
  */
 export function operation<T>(cost: Cost, inputs: readonly Datum[], work: () => T): T {
   const { name } = cost;
   for (;;) {
     const chosen = route(cost, inputs);
     try {
-      return attempt(name, chosen, work);
+      if (!chosen.isOptional || tierSetting() !== "auto") return attempt(name, chosen, work);
+      return deferCompiles(() => attempt(name, chosen, work));
     } catch (error) {
+      if (error instanceof CompileDeferred && chosen.isOptional) {
+        for (const module of takeDeferred(chosen.device)) compileInBackground(chosen.device, module);
+        const reason = `${chosen.device.name} is compiling its kernels in the background`;
+        return compileNow(() => attempt(name, { device: cpuDevice(), reason }, work));
+      }
       if (kindOf(error) === "memory" && chosen.device.form === "gpu") {
         if (evictColdHalf(buffersIn(inputs))) continue;
         if (chosen.reason === "pinned") throw error;

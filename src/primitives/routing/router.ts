@@ -4,14 +4,17 @@ import type { ArrayData, Datum } from "../../arrow/data.js";
 import { isBytes } from "../../arrow/type.js";
 import { cpuDevice } from "../../device/cpu.js";
 import type { Device } from "../../device/device.js";
-import { deviceSetting, gpuDevice } from "../../device/select.js";
+import { deviceSetting, gpuDevice, isGpuStarting } from "../../device/select.js";
 import { BroadheadError, checkNoMore } from "../../errors.js";
 import { readyIfKnown } from "../columns/ready.js";
-import { crossoverFor } from "./crossovers.js";
+import { type Crossover, crossoverFor } from "./crossovers.js";
+import { isBetterLeftOnHost } from "./uploads.js";
 
 export interface Route {
   readonly device: Device;
   readonly reason: string;
+  /** Whether the CPU may take the work instead, if the GPU would first have to compile. */
+  readonly isOptional?: boolean;
 }
 
 let pinned: Device | undefined;
@@ -53,32 +56,37 @@ export interface Cost {
   readonly like?: string;
   /** The functions that it calls. It goes to the GPU as soon as one of them would. */
   readonly calls?: () => readonly Cost[];
+  /** The same for all the steps of one query. */
+  readonly query?: object;
 }
+
+const onCpu = (reason: string): Route => ({ device: cpuDevice(), reason });
 
 function onGpu(reason: string): Route {
   const device = gpuDevice();
-  return device ? { device, reason } : { device: cpuDevice(), reason: "no GPU" };
+  return device ? { device, reason, isOptional: true } : onCpu("no GPU");
 }
 
-/**
- * A pure function of the operation, the kind of data, its rows and where it is. An upload is not weighed: it is paid
- * once, and the column then stays on the GPU for all later work.
- */
+/** Goes by the operation, the kind of data, its rows, where it is, and whether it has been used before. */
 export function route(cost: Cost, inputs: readonly Datum[]): Route {
   if (pinned) return { device: pinned, reason: "pinned" };
   if (deviceSetting() !== "auto") return { device: gpuDevice() ?? cpuDevice(), reason: "set by BROADHEAD_DEVICE" };
   if (!inputs.every(isOnHost)) return onGpu("the data is only on the GPU");
   const rows = inputs.reduce((most, input) => Math.max(most, "length" in input ? input.length : 1), 0);
-  if (rows < FEWEST_GPU_ROWS) return { device: cpuDevice(), reason: FEW_ROWS };
+  if (rows < FEWEST_GPU_ROWS) return onCpu(FEW_ROWS);
 
   const bytes = inputs.some(holdsBytes);
-  let lowest = crossoverFor(cost.name, cost.like, bytes);
-  if (rows >= lowest.rows) return onGpu(lowest.reached);
-  for (const { name, like } of cost.calls?.() ?? []) {
-    const crossover = crossoverFor(name, like, bytes);
-    if (crossover.rows < lowest.rows) lowest = crossover;
-  }
-  return rows < lowest.rows ? { device: cpuDevice(), reason: lowest.below } : onGpu(lowest.reached);
+  const own = crossoverFor(cost.name, cost.like, bytes);
+  const all = (): Crossover[] => [
+    own,
+    ...(cost.calls?.() ?? []).map(({ name, like }) => crossoverFor(name, like, bytes)),
+  ];
+  const lowest = rows >= own.rows ? own : all().reduce((least, each) => (each.rows < least.rows ? each : least));
+  if (rows < lowest.rows) return onCpu(lowest.below);
+  if (isGpuStarting()) return onCpu("the GPU is still starting");
+  const chosen = onGpu(lowest.reached);
+  const stays = !chosen.device.unified && isBetterLeftOnHost(inputs, cost.query ?? {}, all);
+  return stays ? onCpu("the upload would take longer, and the data has not been used before") : chosen;
 }
 
 /**

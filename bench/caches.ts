@@ -1,0 +1,32 @@
+// Compile caches that hold only what set-up leaves.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packageRoot } from "#src/device/addon.js";
+
+/**
+ * Fills a new compile cache as set-up does, and returns a function that makes a copy of it in place of the last one. With
+ * a copy of its own, a process finds no kernel that an earlier run of the same query compiled.
+ */
+export function freshCaches(device: string): () => string {
+  const scratch = mkdtempSync(join(tmpdir(), "broadhead-bench-"));
+  const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  process.on("exit", () => remove(scratch));
+  const original = mkdtempSync(join(scratch, "cache-"));
+  console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
+  const start = performance.now();
+  execFileSync(process.execPath, [join(packageRoot, "dist/src/cli/main.js"), "warm"], {
+    env: { ...process.env, BROADHEAD_DEVICE: device, BROADHEAD_CACHE: original },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  console.error(`That took ${Math.round((performance.now() - start) / 1000)} s.`);
+  let copy: string | undefined;
+  return () => {
+    if (copy) remove(copy);
+    copy = mkdtempSync(join(scratch, "cache-"));
+    cpSync(original, copy, { recursive: true, verbatimSymlinks: true });
+    return copy;
+  };
+}

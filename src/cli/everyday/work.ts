@@ -1,0 +1,123 @@
+// Everyday queries. Generic kernels do not depend on a query's shape, so these only have to meet each operation on each
+// type, and each algorithm that the primitives choose between by the number of rows and of distinct values.
+
+import { displayTable } from "../../display/display.js";
+import { columnData } from "../../frame/column.js";
+import { tableData } from "../../frame/table.js";
+import { col, countAll, type Table } from "../../index.js";
+import { validate } from "../../primitives/columns/validate.js";
+import { AGGREGATES, ROW_EXPRESSIONS, WINDOWS } from "./expressions.js";
+import { MAIN_TYPES, samples, TYPES } from "./samples.js";
+
+/** It computes a Table by returning it. */
+export type Work = () => unknown;
+
+const JOINS = ["inner", "left", "semi", "anti", "full"] as const;
+const summaries = {
+  rows: countAll(),
+  total: col("int64").sum(),
+  mean: col("float64").mean(),
+  most: col("int64").max(),
+};
+
+/** What is done to a table by one of its columns. */
+function byKey(rows: () => Table, key: string): Work[] {
+  const pair = (): Table => rows().select({ key: col(key), value: col("int32") });
+  return [
+    () =>
+      rows()
+        .groupBy({ key: col(key) })
+        .agg(summaries),
+    () =>
+      rows()
+        .groupBy({ key: col(key), other: col("string"), more: col("int32") })
+        .agg(summaries),
+    () => pair().sort("key"),
+    () => pair().sort(["key", "value"]).head(10),
+    () => pair().join(pair().head(30), "key"),
+    () => pair().join(pair().unique("key"), "key"),
+  ];
+}
+
+/** Filters and gathers take other kernels when they keep few rows than when they keep most. */
+function movesOf(rows: () => Table): Work[] {
+  return [
+    () => rows().filter(col("int64").gt(2)),
+    () => rows().filter(col("int64").lt(2), col("bool")),
+    () => rows().filter(col("int64").lt(3)).groupBy("string").agg(summaries),
+    () => rows().sort("float64", "string"),
+    () => rows().unique(),
+    () => rows().groupBy("int32").topK(2, "float64"),
+    () => rows().groupBy("string").head(2),
+    () => rows().agg(summaries),
+    ...JOINS.flatMap((how) =>
+      ["int64", "string", ["int64", "int32"], ["int64", "string"]].flatMap((on) =>
+        [() => rows().head(20), () => rows().head(3000).unique(on)].map(
+          (other) => () => rows().filter(col("bool")).join(other(), { on, how }),
+        ),
+      ),
+    ),
+    ...JOINS.map(
+      (how) => () => rows().join(rows().head(20), { on: "int64", how, where: col("int32").ne(col("int32_right")) }),
+    ),
+    () => rows().head(20).join(rows(), "int64"),
+    () => rows().join(rows().agg({ most: col("int64").max() }), { how: "cross" }),
+  ];
+}
+
+function picturesOf(rows: () => Table): Work[] {
+  return [
+    () => displayTable(tableData(rows())),
+    () => rows().describe(),
+    ...["int64", "float64", "date32", "timestamp[us]"].flatMap((x) => [
+      () => rows().plot.histogram(x),
+      () => rows().plot.line(x, "float64"),
+      () => rows().plot.line(x, "int64", { color: "string" }),
+      () => rows().plot.scatter(x, "int64"),
+    ]),
+    () => rows().plot.histogram("int64", { range: [0, 20] }),
+    () => rows().plot.bar("string"),
+    () => rows().plot.bar("string", "float64", { color: "bool" }),
+    () => rows().plot.heatmap("int64", "string", "float64"),
+    () => rows().plot.box("string", "float64"),
+  ];
+}
+
+export function everydayWork(): Work[] {
+  const { short, chunked, scattered, long } = samples();
+  const sizes = [short, chunked, scattered].map((rows) => () => rows);
+  const longs = (["few", "many"] as const).map((distinct) => () => long(distinct));
+  const distinct = (): Table => long("many").withColumns({ int64: col("int64").rowNumber().cast("int64") });
+  return [
+    // Columns that come from Python are checked before a kernel follows their offsets.
+    ...TYPES.map((type) => () => validate({ ...columnData(short.column(type)).chunks[0], foreign: true })),
+    ...ROW_EXPRESSIONS.map((value) => () => short.select({ value: value() })),
+    ...sizes
+      .slice(0, 2)
+      .flatMap((rows) => [
+        ...AGGREGATES.map((value) => () => rows().agg({ value: value() })),
+        ...AGGREGATES.map((value) => () => rows().groupBy("int8").agg({ value: value() })),
+        ...WINDOWS.map((value) => () => rows().select({ value: value() })),
+        ...WINDOWS.map((value) => () => rows().select({ value: value().over("int8", { orderBy: "date32" }) })),
+      ]),
+    ...sizes.flatMap((rows) => [...TYPES.flatMap((key) => byKey(rows, key)), ...movesOf(rows), ...picturesOf(rows)]),
+    ...longs.flatMap((rows) => [
+      ...MAIN_TYPES.flatMap((key) => byKey(rows, key).toSpliced(4, 1)),
+      ...["int64", "float64"].map((value) => () => rows().agg({ median: col(value).median(), std: col(value).std() })),
+      () => rows().filter(col("int64").lt(3)).groupBy("string").agg(summaries),
+      () =>
+        rows()
+          .groupBy("string")
+          .agg({ median: col("float64").median(), distinct: col("int64").nUnique() }),
+    ]),
+    () =>
+      distinct()
+        .groupBy("int64")
+        .agg({ ...summaries, exact: col(MAIN_TYPES[3]).sum() }),
+    () =>
+      distinct()
+        .groupBy({ key: col("int64").mul(1_000_003) })
+        .agg(summaries),
+    () => distinct().join(distinct().filter(col("bool")).select("int64"), "int64"),
+  ];
+}
