@@ -5,6 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { filesIn, run, runSteps, vitest } from "./shell.js";
 
+// Under `auto`, what a test runs would depend on a compiler in the background.
+process.env.BROADHEAD_KERNELS ||= "generic";
+
 const node = (...args) => run(process.execPath, args);
 
 async function canEmbed() {

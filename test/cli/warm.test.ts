@@ -22,16 +22,30 @@ const file = openParquet("node_modules/vega-datasets/data/flights-3m.parquet");
 for (const keepDictionaries of [false, true]) file.read([0, 1], [...file.fields.keys()], { keepDictionaries });
 console.log(stats().compiles);`;
 
+// None of these has the shape of a query that `warm` rehearses.
+const EVERYDAY_QUERIES = `
+import * as bh from "broadhead";
+import { QUERIES } from "#bench/first-run/queries.js";
+const flights = await bh.read("node_modules/vega-datasets/data/flights-3m.parquet");
+const rows = flights.head(600_000);
+const waited = QUERIES.filter(({ data, build }) => {
+  const before = bh.stats().compiles;
+  return data === "flights" && build(rows).toArray().length > 0 && bh.stats().compiles > before;
+});
+console.log(waited.map(({ name }) => name).join(), bh.stats().compiles);`;
+
 const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
 afterAll(() => rmSync(cache, { recursive: true }));
 // What matters here is which kernels the child processes compile, and not how fast those run.
 process.env.NODE_OPTIONS = `--import=${import.meta.resolve("../support/unoptimised.js")}`;
 
-test("after broadhead warm, the tour's first query and a read of its file compile nothing", () => {
+test("after broadhead warm, everyday queries and the reading of files need no compiler", () => {
   const options = { cwd: root, env: { ...process.env, BROADHEAD_CACHE: cache }, encoding: "utf8" };
   assert.match(execFileSync(process.execPath, ["dist/src/cli/main.js", "warm"], options), /^Compiled [1-9]\d* kernels/);
   assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: TOUR_QUERY }), "5 229 0\n");
   assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: PARQUET_READS }), "0\n");
+  const withoutCompiler = { ...options, env: { ...options.env, PATH: "" }, input: EVERYDAY_QUERIES };
+  assert.equal(execFileSync(process.execPath, ["--input-type=module"], withoutCompiler), " 0\n");
 });
 
 function warmWithMockGpu(setting, fault) {

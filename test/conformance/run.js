@@ -9,6 +9,7 @@ import { declarations } from "#src/functions/index.js";
 
 const USAGE = `node test/conformance/run.js [options] [name or glob ...]
   --device A,B   cpu, emulator, cuda, cuda-strict, metal or metal-mock (default: BROADHEAD_DEVICE, or else cpu)
+                 Each runs generic kernels, and with a suffix, as in cpu:fused, fused ones.
   --brief        the part of the default that npm test runs, with unoptimised CPU kernels
   --every-type   every declared type, where the default takes a seeded few
   --full         every type with every option, scalar form and length
@@ -64,7 +65,8 @@ const { values: asked, positionals } = parseCommandLine();
 if (asked.help) refuse(USAGE);
 const fromEnvironment = DEVICES.includes(process.env.BROADHEAD_DEVICE) ? process.env.BROADHEAD_DEVICE : "cpu";
 const devices = asked.device?.flatMap((list) => list.split(",")) ?? [fromEnvironment];
-for (const device of devices) if (!DEVICES.includes(device)) refuse(`There is no device "${device}".\n${USAGE}`);
+for (const device of devices)
+  if (!DEVICES.includes(device.replace(/:fused$/, ""))) refuse(`There is no device "${device}".\n${USAGE}`);
 const level = asked.full ? "full" : asked["every-type"] ? "types" : "quick";
 const brief = asked.brief ?? false;
 if (brief && level !== "quick") refuse(`--brief goes with neither --every-type nor --full.\n${USAGE}`);

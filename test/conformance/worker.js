@@ -3,6 +3,7 @@
 import { fileURLToPath } from "node:url";
 import { compileDeferred, deferCompiles } from "#src/device/compile.js";
 import { launchesByDevice } from "#src/device/counters.js";
+import { pinTier } from "#src/device/tiers.js";
 import { declarations } from "#src/functions/index.js";
 import { snakeCase } from "#src/functions/options.js";
 import { idsOf } from "#src/functions/type-class.js";
@@ -31,17 +32,19 @@ function describe(name) {
 
 const [progressPath, ...deviceNames] = process.argv.slice(2);
 try {
-  deviceNames.forEach(testDevice);
+  for (const name of deviceNames) testDevice(name.split(":")[0]);
 } catch (error) {
   console.error(error.message);
   process.exit(1);
 }
 
 let device = testDevice("cpu");
+let tier = "generic";
 function select(name) {
-  device = testDevice(name);
+  const [deviceName, asked = "generic"] = name.split(":");
+  [device, tier] = [testDevice(deviceName), asked];
 }
-wrapEngineCalls((work) => deferCompiles(() => pinDevice(device, work)));
+wrapEngineCalls((work) => deferCompiles(() => pinDevice(device, () => pinTier(tier, work))));
 
 const session = await python();
 await session.set("setup", {

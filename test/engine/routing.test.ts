@@ -7,8 +7,14 @@ import { join } from "node:path";
 import * as bh from "broadhead";
 import { afterAll, test, vi } from "vitest";
 import { crossoverOf } from "#src/cli/calibrate.js";
+import { takeDeferred } from "#src/device/compile.js";
+import { currentDevice, onDevice } from "#src/device/current.js";
 import { gpuOpeners } from "#src/device/select.js";
+import { Shader } from "#src/device/shader.js";
+import { pinTier } from "#src/device/tiers.js";
+import { columnData } from "#src/frame/column.js";
 import { calibrationFile, readCalibration, saveCalibration } from "#src/primitives/routing/crossovers.js";
+import { operation } from "#src/primitives/routing/operation.js";
 import { testDevice } from "../support/devices.js";
 import { costOf } from "../support/engine.js";
 
@@ -27,13 +33,14 @@ saveCalibration("a small card", {
 });
 
 const CARD_BYTES = 1_000_000;
+let room = CARD_BYTES;
 const emulator = testDevice("emulator");
 let used = 0;
 
 function charged(memory) {
   const { size } = memory;
   const free = memory.free.bind(memory);
-  if (used + size > CARD_BYTES) {
+  if (used + size > room) {
     free();
     throw new bh.BroadheadError("memory", "Out of GPU memory");
   }
@@ -124,6 +131,42 @@ test("an operation too large for the card runs on the CPU, unless the card is pi
   assert.match(tripled.explain(), /multiply: on cpu \(too large for cuda\)/);
   assert.equal(tripled.at(99_999), 3);
   assert.throws(() => bh.withDevice("cuda", () => large.multiply(3)), { kind: "memory" });
+});
+
+test("work that only streams through new data stays on the CPU, and data that is used again goes to the GPU", (t) => {
+  room = 100 * CARD_BYTES;
+  t.onTestFinished(() => {
+    room = CARD_BYTES;
+  });
+  const lastRoute = (result) => result.explain().match(/^\w.*/gm).at(-1);
+  const [x, y, z] = [ones(200_000), ones(200_000), bh.table({ z: ones(200_000) })];
+  assert.match(
+    lastRoute(x.multiply(2)),
+    /on cpu \(the upload would take longer, and the data has not been used before/,
+  );
+  assert.match(lastRoute(x.multiply(3)), /on cuda/);
+  assert.match(lastRoute(y.sin()), /on cuda/);
+  // The steps of one query are one use.
+  const query = () => z.filter(bh.col("z").greater(0)).select(bh.col("z").multiply(2));
+  assert.doesNotMatch(query().explain(), /on cuda/);
+  assert.match(query().explain(), /on cuda/);
+});
+
+test("the CPU answers while the GPU's kernel is compiled in the background", () => {
+  // With an identity of its own, this compiler has nothing in the cache.
+  const compile = vi.spyOn(emulator.compiler, "compile");
+  const identity = `${emulator.compiler.identity} ${folder}`;
+  const fresh = { ...emulator, name: "cuda", compiler: { ...emulator.compiler, identity, compile } };
+  const x = ones(20_000);
+  const attempt = (work) => pinTier("auto", () => operation({ name: "multiply" }, [columnData(x)], work));
+  const devices = [];
+  const answer = attempt(() => {
+    devices.push(currentDevice().name);
+    if (currentDevice().form === "gpu") onDevice(fresh, () => new Shader("gpu/self_check"));
+    return "answered";
+  });
+  assert.deepEqual([answer, devices, compile.mock.calls.length], ["answered", ["cuda", "cpu"], 0]);
+  assert.equal(takeDeferred(fresh).length, 1);
 });
 
 test("a calibration file of another version or machine, or a damaged one, is not used", (_t) => {

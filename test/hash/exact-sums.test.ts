@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import * as bh from "broadhead";
 import { test } from "vitest";
 import { cpuDevice } from "#src/device/cpu.js";
+import { pinTier } from "#src/device/tiers.js";
 import { pinDevice } from "#src/primitives/routing/router.js";
 import { randomNumbers, testOnDevices } from "../support/engine.js";
 
@@ -105,7 +106,9 @@ test("few groups of many rows are summed without a pass to find their exponents"
   const draw = drawing(random, -1074, 1000);
   const filler = Array.from({ length: 32_000 * cpuDevice().workers }, draw);
   const groups = [...HARD, filler];
-  const plan = pinDevice(cpuDevice(), () => checkGroups(groups, random, "few groups").explain());
+  const plan = pinDevice(cpuDevice(), () =>
+    pinTier("fused", () => checkGroups(groups, random, "few groups").explain()),
+  );
   assert.equal(plan.match(/reduce_blocks/g).length, 1);
 });
 

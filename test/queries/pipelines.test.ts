@@ -5,10 +5,11 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as bh from "broadhead";
 import { afterAll, beforeAll, test } from "vitest";
+import { pinTier } from "#src/device/tiers.js";
 import { runInTurns } from "#src/exec/run.js";
 import { dataOf, writtenPlan } from "#src/frame/compute.js";
 import { QUERY } from "#src/frame/frame.js";
-import { wrapTable } from "#src/frame/table.js";
+import { tableData, wrapTable } from "#src/frame/table.js";
 import { optimize, RULES } from "#src/optimizer/index.js";
 import { python } from "#src/python/index.js";
 import "../support/unoptimised.js";
@@ -29,6 +30,8 @@ function built(sources, steps) {
   for (const step of steps) frames.push(applied(frames, step));
   return frames.at(-1);
 }
+
+const computed = (table) => wrapTable(tableData(table));
 
 /** Runs a frame's plan as `rewrite` leaves it. */
 async function ran(frame, rewrite, settings) {
@@ -69,7 +72,12 @@ for (let seed = FIRST; seed <= LAST; seed++) {
         await session.set("text", JSON.stringify(pipeline));
         return session.evaluate("run(text)");
       },
-      "read directly": () => built(tables, steps),
+      ...Object.fromEntries(
+        ["generic", "fused"].map((tier) => [
+          `on ${tier} kernels`,
+          () => pinTier(tier, () => computed(built(tables, steps))),
+        ]),
+      ),
       unoptimised: () => ran(built(tables, steps), (plan) => plan),
       optimised: () => ran(built(tables, steps), fully),
       "without one rule": () =>

@@ -46,6 +46,8 @@ const MAIN_NUMBER: Use[] = [
   ...methods("minElementWise maxElementWise", SELF),
   ...methods("abs negate sign round floor ceil sqrt ln log10 exp isNan isFinite"),
   ...methods("power round", 2),
+  ...methods("clip replace", 1, 2),
+  ...methods("cut", [1, 2]),
   ...["string", "float32", "bool", DECIMALS[0]].flatMap((type) => methods("cast", type)),
   (value) => lit(1).sub(value).mul(value).mul(value),
 ];
@@ -55,6 +57,7 @@ const TEXT: Use[] = [
     `${COMPARISONS} fillNull startsWith endsWith matchSubstring countSubstring findSubstring splitPattern`,
     "a",
   ),
+  ...methods("replace", "a", "b"),
   ...methods("matchSubstringRegex", "a.*[0-9]"),
   ...["a%", "%a", "%a%", "%a%t%", "a_%"].flatMap((pattern) => methods("matchLike", pattern)),
   ...methods("matchSubstring", "a", { ignoreCase: true }),
@@ -74,6 +77,7 @@ const TIME: Use[] = [
   ...methods("gt", "2000-01-01"),
   ...methods("sub daysBetween secondsBetween", SELF),
   ...["hour", "day", "week", "month", "year"].flatMap((unit) => methods("floorTemporal", { unit })),
+  ...["1d", "1mo"].flatMap((by) => methods("offsetBy", by)),
   ...methods("strftime", "%Y-%m"),
   ...["date32", "timestamp[us]", "string"].flatMap((type) => methods("cast", type)),
 ];
@@ -112,7 +116,9 @@ export const AGGREGATES: (() => Expr)[] = [
 export const WINDOWS: (() => Expr)[] = on(
   ["int64", "int32", "float64"],
   [
-    ...methods("sum mean max rank rowNumber denseRank cumulativeSum cumulativeMax fillNullForward pairwiseDiff"),
+    ...methods(
+      "sum mean max rank rowNumber denseRank cumulativeSum cumSum cumMax cumCount fillNullForward pairwiseDiff",
+    ),
     ...methods("shift rollingSum rollingMean rollingMin rollingMax", 2),
   ],
 );

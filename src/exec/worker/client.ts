@@ -50,7 +50,10 @@ let thread: Thread | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Why the plan would run on the CPU, if it is one for the worker. */
-export function reasonForWorker(plan: Plan, fewest = thread?.isReady ? FEWEST_WORKER_ROWS : FEWEST_ROWS_TO_START): string | undefined {
+export function reasonForWorker(
+  plan: Plan,
+  fewest = thread?.isReady ? FEWEST_WORKER_ROWS : FEWEST_ROWS_TO_START,
+): string | undefined {
   const nodes = nodesOf(plan);
   const tables = nodes.filter((node) => node.kind === "table");
   const movesRows = nodes.some(({ kind }) => kind !== "table" && kind !== "slice" && kind !== "concat");

@@ -20,7 +20,7 @@ from .subsets import briefly, for_emulator, without_row_sweep
 
 FAILURES_SHOWN = 3
 # The emulator runs each GPU thread in turn, so it gets short columns and fewer types.
-EMULATED = ("emulator", "metal-mock")
+EMULATED = ("emulator", "emulator:fused", "metal-mock", "metal-mock:fused")
 EMULATOR_ROWS = {"quick": 2051, "types": 16385, "full": 16385}
 
 
