@@ -115,7 +115,7 @@ export class Context {
   /**
    * Runs kernels for a node, on the batch's pending predicates and the vectors in `reads`. Each step goes to a GPU as soon
    * as any part of the query would, so that the query's data does not move back and forth. What must outlast the step has
-   * to be kept in an arena.
+   * to be kept in an arena. `work` may fail midway and be run again on another device, so it must not count or append.
    */
   step<T>(node: PlanNode, batch: Batch, reads: readonly Vector[], work: () => T): T {
     const sources = new Map<Vector, ChunkedData | undefined>();

@@ -4,6 +4,7 @@ import { col } from "broadhead";
 import { test } from "vitest";
 import { oneChunk } from "#src/arrow/data.js";
 import { types } from "#src/arrow/type.js";
+import { pinTier } from "#src/device/tiers.js";
 import { wrapColumn } from "#src/frame/column.js";
 import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";
 import { numbersOf, sortedRows } from "./reference.js";
@@ -78,7 +79,7 @@ testOnDevices("a threadgroup carries its counts from one tile to the next", ({ n
 test("the work follows the bits that vary, wherever they are", () => {
   const launches = (make) => {
     const column = bh.array(many(5000, make));
-    return costOf(() => column.arraySortIndices()).launches;
+    return bh.withDevice("cpu", () => pinTier("fused", () => costOf(() => column.arraySortIndices()).launches));
   };
   const usual = launches(wide);
   assert.equal(

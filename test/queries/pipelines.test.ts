@@ -4,8 +4,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as bh from "broadhead";
-import { afterAll, beforeAll, test } from "vitest";
+import { afterAll, beforeAll, test, vi } from "vitest";
+import { launches } from "#src/device/shader.js";
 import { pinTier } from "#src/device/tiers.js";
+import { Context } from "#src/exec/context.js";
 import { runInTurns } from "#src/exec/run.js";
 import { dataOf, writtenPlan } from "#src/frame/compute.js";
 import { QUERY } from "#src/frame/frame.js";
@@ -39,6 +41,26 @@ async function ran(frame, rewrite, settings) {
   const plan = rewrite({ root, outputs: root.columns, shared: [] });
   for await (const rows of runInTurns(plan, false, {}, settings))
     return wrapTable(dataOf(rows, root.columns, frame[QUERY]));
+}
+
+/** Every step first fails at one of its launches and then starts again, as when it moves from a GPU to the CPU. */
+async function withFailingSteps(run, seed) {
+  const { step } = Context.prototype;
+  const failure = new Error("The step is interrupted.");
+  let steps = seed;
+  const spy = vi.spyOn(Context.prototype, "step").mockImplementation(function (node, batch, reads, work) {
+    let left = steps++ % 23;
+    const failing = () => {
+      if (left-- === 0) throw failure;
+    };
+    try {
+      return step.call(this, node, batch, reads, () => launches.during(failing, work));
+    } catch (error) {
+      if (error !== failure) throw error;
+      return step.call(this, node, batch, reads, work);
+    }
+  });
+  return run().finally(() => spy.mockRestore());
 }
 
 function inParts(table, count) {
@@ -92,6 +114,7 @@ for (let seed = FIRST; seed <= LAST; seed++) {
           ),
           fully,
         ),
+      "with steps that start again": () => withFailingSteps(() => ran(built(tables, steps), fully), seed),
       "as a stream": async () => built(await asBatches(tables), steps).collect(),
       "batch by batch": async () => {
         const stream = built(await asBatches(tables), steps);

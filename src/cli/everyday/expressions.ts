@@ -42,7 +42,7 @@ const ANY_NUMBER: Use[] = [
 const MAIN_NUMBER: Use[] = [
   ...methods(ARITHMETIC, SELF),
   ...methods(ARITHMETIC, 2),
-  ...methods("add sub mul truediv", col("int64")),
+  ...["int64", "int32"].flatMap((other) => methods("add sub mul truediv", col(other))),
   ...methods("minElementWise maxElementWise", SELF),
   ...methods("abs negate sign round floor ceil sqrt ln log10 exp isNan isFinite"),
   ...methods("power round", 2),
@@ -106,6 +106,8 @@ export const AGGREGATES: (() => Expr)[] = [
   ...on(TYPES, methods("count min max first last nUnique")),
   ...on([...NUMBERS, "bool"], methods("sum mean")),
   ...on(["bool"], methods("any all")),
+  // A total's own arithmetic is on the widest type of its kind.
+  ...on(MAIN_NUMBERS, [(value) => value.mul(value).sum().mul(0.5).truediv(value.count()).gt(value.sum())]),
   ...on(
     [INTEGERS[0], INTEGERS[1], ...FLOATS, DECIMALS[0]],
     [...methods("std var median"), ...methods("quantile", 0.9)],

@@ -42,7 +42,8 @@ function nthValue(type: string, n: number): unknown {
   if (TEXTS.includes(type)) return `${"a text that is too long for a view ".repeat(n % 2)}${n}`;
   if (TIMES.includes(type)) return new Date((10_000 + (n % 20_000)) * DAY);
   if (type === "bool") return n % 2 === 0;
-  if (DECIMALS.includes(type)) return `${n}.25`;
+  // Kernels take a decimal as an int64 where its values allow, so the second type's values do not.
+  if (DECIMALS.includes(type)) return `${n}${type === DECIMALS[0] ? "" : "0".repeat(15)}.25`;
   return FLOATS.includes(type) ? n / 7 : /int8$/.test(type) ? n % 100 : type === "int16" ? n % 30_000 : n;
 }
 

@@ -277,6 +277,7 @@ export class Prober {
     const batch = given.within(arena);
     const { length } = batch;
     const numbers = batch.vector(NUMBER);
+    const pairsBefore = this.#pairs;
     const pairs = context.step(node, batch, [numbers], () => {
       if (joinTable.isUnique) {
         const rows = evaluate(joinTable.rowOf(column(numbers.data())), length);
@@ -285,7 +286,7 @@ export class Prober {
       const counted =
         this.#pairsInRanges(batch) ?? joinTable.pairsOf(sliceArray(numbers.data(), 0, length), this.#keepsProbeRows);
       if (this.isKept && !isPart && node.where.length === 0) {
-        this.#pairs += counted.count;
+        this.#pairs = pairsBefore + counted.count;
         checkJoinSize(
           this.#pairs,
           node.columns.flatMap((each) => batch.vectors.get(each) ?? this.build.vectors.get(each) ?? []),
