@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as bh from "broadhead";
 import { col } from "broadhead";
 import { test } from "vitest";
-import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";
+import { costOf, randomNumbers, testFusedOnDevices, testOnDevices } from "../support/engine.js";
 
 const random = randomNumbers(1);
 const rows = Array.from({ length: 40_000 }, () => ({
@@ -13,9 +13,9 @@ const rows = Array.from({ length: 40_000 }, () => ({
 const flights = bh.table(rows);
 const late = rows.filter(({ delay }) => delay !== null && delay > 15n);
 const sum = (values) => values.reduce((a, b) => a + b, 0n);
-const kernelsOf = (table) => [...table.explain().matchAll(/^ {2}\w+\/(.*)$/gm)].map((match) => match[1]);
+const kernelsOf = (table) => [...table.explain().matchAll(/^ {2}\w+\/(\w+: \w+)/gm)].map((match) => match[1]);
 
-testOnDevices("a filter, an expression and an aggregate read the rows in one kernel", () => {
+testFusedOnDevices("a filter, an expression and an aggregate read the rows in one kernel", () => {
   const query = flights
     .filter(col("delay").greater(15))
     .withColumns({ twice: col("delay").multiply(2) })

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as bh from "broadhead";
 import { eachCompiledTogether, outcomeOf } from "../support/compile-together.js";
-import { costOf, randomNumbers, testOnDevices } from "../support/engine.js";
+import { costOf, randomNumbers, testFusedOnDevices, testOnDevices } from "../support/engine.js";
 
 const { col } = bh;
 
@@ -85,7 +85,7 @@ testOnDevices("random expression trees give the same values and errors fused and
   assert.ok(raised.size > 0 && raised.size < trees.length / 2, `${raised.size} trees raised`);
 });
 
-testOnDevices("ten operations are one launch, with no column between them", (device) => {
+testFusedOnDevices("ten operations are one launch, with no column between them", (device) => {
   const rows = 20000;
   const table = bh.table({
     a: Float64Array.from({ length: rows }, (_, i) => i / 8),

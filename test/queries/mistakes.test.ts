@@ -101,9 +101,11 @@ test("long chains of verbs, and very many aggregates, take launches in proportio
       assert.equal(table.numRows, 3);
     }
   });
+  const first = three.withColumns({ a: col("a").add(1) });
+  const [each, linesOfEach] = [costOf(() => first.numRows).launches, first.explain().split("\n").length];
   assert.deepEqual(
     [values(table, "a"), launches, table.explain().split("\n").length],
-    [[2001n, 2002n, 2003n], 2000, 4000],
+    [[2001n, 2002n, 2003n], 2000 * each, 2000 * linesOfEach],
   );
   let stream = await bh.stream([three, three]);
   for (let i = 0; i < 3000; i++) stream = stream.slice(0).withColumns({ a: col("a").add(1) });

@@ -1,6 +1,7 @@
 // What the engine's tests share.
 
 import * as bh from "broadhead";
+import { pinTier } from "#src/device/tiers.js";
 import { pinDevice } from "#src/primitives/routing/router.js";
 import { testDevice, whyAbsent } from "./devices.js";
 import { testUnless } from "./skip.js";
@@ -22,4 +23,9 @@ export function costOf(work) {
   work();
   const after = bh.stats();
   return Object.fromEntries(Object.keys(after).map((name) => [name, after[name] - before[name]]));
+}
+
+/** `testOnDevices` for what only fused kernels do. */
+export function testFusedOnDevices(name, body) {
+  testOnDevices(name, (device) => pinTier("fused", () => body(device)));
 }
