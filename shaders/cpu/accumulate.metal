@@ -28,6 +28,7 @@ template <typename Term>
 struct Terms {
   void put(uint, uint, Term, bool) {}
   void take(uint, ulong*) {}
+  void take_run(ulong*) {}
 };
 
 template <>
@@ -39,6 +40,11 @@ struct Terms<AddTerm> {
     value[j] = valid ? term.value : 0;
   }
   void take(uint j, ulong* cells) { cells[cell[j]] += value[j]; }
+  void take_run(ulong* cells) {
+    ulong sum = 0;
+    for (uint j = 0; j < 32; j++) sum += value[j];
+    cells[cell[0]] += sum;
+  }
 };
 
 template <>
@@ -50,6 +56,11 @@ struct Terms<MaxTerm> {
     value[j] = valid ? term.value : 0;
   }
   void take(uint j, ulong* cells) { cells[cell[j]] = max(cells[cell[j]], value[j]); }
+  void take_run(ulong* cells) {
+    ulong most = cells[cell[0]];
+    for (uint j = 0; j < 32; j++) most = max(most, value[j]);
+    cells[cell[0]] = most;
+  }
 };
 
 template <>
@@ -63,6 +74,10 @@ struct Terms<PairTerm> {
     high[j] = valid ? term.high : 0;
   }
   void take(uint j, ulong* cells) { add_pair(cells + cell[j], low[j], high[j]); }
+  // Its cell depends on its exponent too.
+  void take_run(ulong* cells) {
+    for (uint j = 0; j < 32; j++) take(j, cells);
+  }
 };
 
 enum : uint { CACHED_GROUPS = 1 << 13 };
@@ -70,6 +85,7 @@ enum : uint { CACHED_GROUPS = 1 << 13 };
 #define DECLARE(n) Terms<Value##n> terms##n;
 #define PUT(n) terms##n.put(j, start, row.v##n, row.k##n);
 #define TAKE(n) terms##n.take(j, cells);
+#define TAKE_RUN(n) terms##n.take_run(cells);
 
 template <typename Term>
 inline void add_term(ulong*, Term, bool) {}
@@ -118,6 +134,13 @@ inline void take_tile(constant Args& a, Index base, uint count, ulong* cells) {
     for (uint j = 0; j < count; j++) __builtin_prefetch(cells + starts[j]);
   }
   if (kept == ~0u) {
+    // Rows in the order of time or of their key come in runs of one group, and each would wait for the store before it.
+    uint differs = 0;
+    for (uint j = 0; j < 32; j++) differs |= starts[j] ^ starts[0];
+    if (!differs) {
+      EACH_OUTPUT(TAKE_RUN)
+      return;
+    }
     _Pragma("GCC unroll 4") for (Index j = 0; j < 32; j++) { EACH_OUTPUT(TAKE) }
     return;
   }

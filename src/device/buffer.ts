@@ -39,6 +39,7 @@ export class DataBuffer {
   /** Its place among the residents that can be evicted. */
   #ticket?: number;
   #lastUse = ++uses;
+  #companions?: Set<DataBuffer>;
 
   private constructor(readonly size: number) {
     scope?.push(this);
@@ -193,6 +194,12 @@ export class DataBuffer {
     if (--this.#retained === 0) this.#free();
   }
 
+  /** Retains the buffers that `value` reaches until this one is freed. It must not be among them. */
+  keepAlive(value: unknown): void {
+    this.#companions = buffersIn(value);
+    for (const buffer of this.#companions) buffer.retain();
+  }
+
   /** Frees it unless something has retained it. */
   discard(): void {
     if (this.#retained === 0) this.#free();
@@ -238,6 +245,8 @@ export class DataBuffer {
   #free(): void {
     this.#dropResident();
     this.#dropHost();
+    for (const buffer of this.#companions ?? []) buffer.release();
+    this.#companions = undefined;
   }
 }
 

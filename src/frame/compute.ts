@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { ChunkedData, TableData } from "../arrow/data.js";
+import { counters } from "../device/counters.js";
 import { type Rows, runInTurns, runNow } from "../exec/run.js";
 import { noteQueryTime, reasonForWorker, runOnWorker } from "../exec/worker/client.js";
 import { option, optionsClass, readOptions } from "../functions/options.js";
@@ -170,9 +171,9 @@ async function planInTurns(
   const onTurn = progress && ((): void => report?.({ rows: progress[0], total }));
   const reason = reasonForWorker(plan);
   if (reason === undefined) {
-    const start = performance.now();
+    const [start, { compiles }] = [performance.now(), counters];
     for await (const rows of runInTurns(plan, false, { signal, onTurn }, { progress })) use(whole(rows));
-    noteQueryTime(plan, performance.now() - start);
+    if (counters.compiles === compiles) noteQueryTime(plan, performance.now() - start);
     return;
   }
   const timer = onTurn && setInterval(onTurn, PROGRESS_MS);

@@ -23,7 +23,7 @@ export interface CountFold extends Fold {
 
 export const countOfRows: Fold = { op: "add", value: parameter(1) };
 
-/** Only so many columns fit in a kernel's argument, so a wide table's aggregates take several passes. */
+/** A grouped pass holds the cells of all its folds at once, so a wide table's aggregates take several passes. */
 const FOLDS_PER_PASS = 48;
 
 export interface Aggregation {

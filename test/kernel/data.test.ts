@@ -92,7 +92,7 @@ test("%%time shows wall time, devices, kernels and bytes, and counts a lazy resu
   const { stdout } = await book.ok('%%time\ntrips.select(col("delay").multiply(2))');
   assert.match(
     stdout,
-    /^Wall time: [\d.]+ (µs|ms|s)\nDevices: +cpu\nKernels: +[1-9]\d* launched, \d+ compiled\nBytes: +\d+ B copied, 0 B uploaded, 0 B downloaded\n$/,
+    /^Wall time: [\d.]+ (µs|ms|s)\nDevices: +cpu\nKernels: +[1-9]\d* launched, \d+ compiled\nTiers: +[1-9]\d* generic, 0 fused\nBytes: +\d+ B copied, 0 B uploaded, 0 B downloaded\n$/,
   );
   assert.match((await book.ok("%%time\n1")).stdout, /Devices: +none\nKernels: +0 launched/);
 });

@@ -105,7 +105,7 @@ test("strict mode refuses what Metal lacks", () => {
   const compile = (code) => () => {
     const source = () => ({ includes: [], types: "", members: [], code });
     const generated = { key: Key.EMPTY.and(code), values: [], source };
-    onDevice(testDevice("emulator"), () => new Shader("../test/metal/shaders/limits", {}, generated));
+    onDevice(testDevice("emulator"), () => new Shader("../test/metal/shaders/limits", {}, generated).kernel("nothing"));
   };
   compile("struct Shared { uint words[8192]; };")();
   assert.throws(compile("struct Shared { uint words[8193]; };"), /32 KB of threadgroup memory/);

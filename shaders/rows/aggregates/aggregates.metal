@@ -49,3 +49,6 @@ inline long op_float_order(float x) {
 
 inline f64 op_float64_of_order(long order) { return f64_from_bits(ulong(flip_if_negative(order))); }
 inline float op_float32_of_order(long order) { return as_type<float>(flip_if_negative(int(order))); }
+
+// The least of these has the first row of the lowest rank in its low word.
+inline ulong op_ranked_row(uint rank, uint row) { return ulong(rank) << 32 | row; }

@@ -19,6 +19,9 @@ inline bool op_is_valid(Maybe<T> x) {
 
 inline bool op_both_true(Maybe<bool> x, Maybe<bool> y) { return x.valid & x.value & y.valid & y.value; }
 
+// Only its validity is of use.
+inline bool op_all_valid(uchar, uchar, uchar, uchar) { return true; }
+
 template <typename T>
 inline Maybe<T> op_null_unless(T x, bool condition) {
   return maybe(x, condition);

@@ -17,6 +17,12 @@ inline uint op_first_range_slot(Maybe<T> key, ulong lowest, uint places) {
   return op_range_slot(maybe(0u, true), key, lowest, places);
 }
 
+// The same in 64 bits.
+template <typename T>
+inline ulong op_wide_range_slot(Maybe<ulong> slot, Maybe<T> key, ulong lowest, ulong places) {
+  return slot.value * places + (key.valid ? ulong(key.value) - lowest : places - 1);
+}
+
 inline uint op_line_of_slot(uint slot) { return slot / 16; }
 
 inline uint home_slot(ulong hash, uint slots) { return uint((hash >> 32) * slots >> 32); }

@@ -1,18 +1,25 @@
 // Tables with a column of each common type, on which everyday work is rehearsed.
 
+import { oneChunk } from "../../arrow/data.js";
+import { columnData, wrapColumn } from "../../frame/column.js";
 import { tableData, wrapTable } from "../../frame/table.js";
 import { array, type Column, concat, type Table, table } from "../../index.js";
+import { decodedWithCodes } from "../../primitives/columns/with-codes.js";
+import { operation } from "../../primitives/routing/operation.js";
 
 export const INTEGERS = ["int64", "int32", "int16", "int8", "uint8", "uint32", "uint64"];
 export const FLOATS = ["float64", "float32"];
 export const DECIMALS = ["decimal128(15, 2)", "decimal128(38, 4)"];
 export const NUMBERS = [...INTEGERS, ...FLOATS, ...DECIMALS];
+/** Strings with their codes beside them, as Parquet's dictionary pages give them. */
+export const CODED = ["coded string", "coded large_string", "coded string_view"];
 export const TEXTS = [
   "string",
   "large_string",
   "string_view",
   "dictionary<string, int32>",
   "dictionary<string_view, uint32>",
+  ...CODED,
 ];
 export const TIMES = [
   "date32",
@@ -36,6 +43,7 @@ export const MAIN_TYPES = [
   "date32",
 ];
 
+const ENCODED = "dictionary<string_view, uint32>";
 const DAY = 86_400_000;
 
 function nthValue(type: string, n: number): unknown {
@@ -47,13 +55,19 @@ function nthValue(type: string, n: number): unknown {
   return FLOATS.includes(type) ? n / 7 : /int8$/.test(type) ? n % 100 : type === "int16" ? n % 30_000 : n;
 }
 
+function withCodes(encoded: Column): Column {
+  const data = operation({ name: "take" }, [], () => decodedWithCodes(columnData(encoded).chunks[0]));
+  return wrapColumn(oneChunk(data));
+}
+
 /** `valueAt` numbers each row's value. The last row is null. */
 function sample(types: readonly string[], rows: number, valueAt: (row: number) => number): Table {
-  const columnOf = (type: string): Column =>
-    array(
-      Array.from({ length: rows }, (_, row) => (row === rows - 1 ? null : nthValue(type, valueAt(row)))),
-      type,
-    );
+  const columnOf = (type: string): Column => {
+    const values = Array.from({ length: rows }, (_, row) => (row === rows - 1 ? null : nthValue(type, valueAt(row))));
+    return CODED.includes(type)
+      ? withCodes(array(values, `dictionary<${type.split(" ")[1]}, uint32>`))
+      : array(values, type);
+  };
   return table(Object.fromEntries(types.map((type) => [type, columnOf(type)])));
 }
 
@@ -77,7 +91,8 @@ export function samples(): Samples {
   const scattered = sample(TYPES, 6000, (row) => 1 + ((row * 7919) % 6007) * 101);
   const repeated = (rows: Table): Table => {
     const indices = Uint32Array.from({ length: LONG_ROWS }, (_, row) => (row * 7) % rows.numRows);
-    return wrapTable(tableData(rows.select(...MAIN_TYPES).take(array(indices))));
+    const taken = rows.select(...MAIN_TYPES, ENCODED).take(array(indices));
+    return wrapTable(tableData(taken.withColumns({ [CODED[0]]: withCodes(taken.column(ENCODED)) })));
   };
   const long = new Map<string, Table>();
   return {

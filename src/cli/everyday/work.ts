@@ -7,7 +7,7 @@ import { tableData } from "../../frame/table.js";
 import { col, countAll, type Table } from "../../index.js";
 import { validate } from "../../primitives/columns/validate.js";
 import { AGGREGATES, ROW_EXPRESSIONS, WINDOWS } from "./expressions.js";
-import { MAIN_TYPES, samples, TYPES } from "./samples.js";
+import { CODED, MAIN_TYPES, samples, TYPES } from "./samples.js";
 
 /** It computes a Table by returning it. */
 export type Work = () => unknown;
@@ -102,7 +102,7 @@ export function everydayWork(): Work[] {
       ]),
     ...sizes.flatMap((rows) => [...TYPES.flatMap((key) => byKey(rows, key)), ...movesOf(rows), ...picturesOf(rows)]),
     ...longs.flatMap((rows) => [
-      ...MAIN_TYPES.flatMap((key) => byKey(rows, key).toSpliced(4, 1)),
+      ...[...MAIN_TYPES, CODED[0]].flatMap((key) => byKey(rows, key).toSpliced(4, 1)),
       ...["int64", "float64"].map((value) => () => rows().agg({ median: col(value).median(), std: col(value).std() })),
       () => rows().filter(col("int64").lt(3)).groupBy("string").agg(summaries),
       () =>
@@ -118,6 +118,12 @@ export function everydayWork(): Work[] {
       distinct()
         .groupBy({ key: col("int64").mul(1_000_003) })
         .agg(summaries),
+    ...["int64", "int32", "date32"].map(
+      (key) => () =>
+        distinct()
+          .groupBy({ key: col(key), wide: col("int64").mul(1_000_003) })
+          .agg(countAll()),
+    ),
     () => distinct().join(distinct().filter(col("bool")).select("int64"), "int64"),
   ];
 }

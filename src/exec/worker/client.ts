@@ -14,12 +14,14 @@ import { UserFunction } from "../../functions/polars/user.js";
 import type { Plan } from "../../plan/node.js";
 import { partsOf } from "../../plan/term.js";
 import { isInMemory, nodesOf, termsOf } from "../../plan/walk.js";
+import { keptBeside } from "../../primitives/rows/codes.js";
 import { Context } from "../context.js";
 import { start } from "../operators/index.js";
 import type { Rows } from "../run.js";
 import { forTransfer, received, type Transfer } from "./transfer.js";
 
 export interface Job {
+  /** The plan, and the codes that are kept beside its strings. */
   readonly plan: Transfer;
   readonly tier: TierSetting;
   readonly progress?: Float64Array;
@@ -132,7 +134,10 @@ async function compute(run: WorkerRun, signal: AbortSignal, isRetry = false): Pr
   signal.throwIfAborted();
   const started = await startWorker();
   signal.throwIfAborted();
-  const job = { plan: forTransfer(run.plan, true), tier: tierSetting(), progress: run.progress };
+  const chunks = nodesOf(run.plan).flatMap((node) =>
+    node.kind === "table" ? node.data.flatMap((data) => data.chunks) : [],
+  );
+  const job = { plan: forTransfer([run.plan, keptBeside(chunks)], true), tier: tierSetting(), progress: run.progress };
   const { counts, rows, failure } = await ask(started, job, signal);
   addCounts(counts);
   if (failure?.kind === "memory" && !isRetry) {

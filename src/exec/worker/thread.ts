@@ -9,6 +9,7 @@ import { pinTier } from "../../device/tiers.js";
 import { kindOf } from "../../errors.js";
 import type { Plan } from "../../plan/node.js";
 import { pinDevice } from "../../primitives/routing/router.js";
+import { type Kept, keepCodes } from "../../primitives/rows/codes.js";
 import { Arena } from "../arena.js";
 import { runNow } from "../run.js";
 import type { Job, Reply } from "./client.js";
@@ -21,7 +22,8 @@ parentPort?.on("message", ({ plan: sent, tier, progress }: Job) => {
   try {
     // This thread's shares all end here. The reply has shares of its own.
     using arena = new Arena();
-    const plan = arena.keep(received<Plan>(sent));
+    const [plan, codes] = arena.keep(received<[Plan, Kept[]]>(sent));
+    codes.forEach(keepCodes);
     scoped(() => {
       const run = (): Transfer => runNow(plan, (rows) => forTransfer(rows, false), { progress });
       reply = { rows: pinDevice(cpuDevice(), () => pinTier(tier, run)) };

@@ -2,8 +2,10 @@ import { isFloating, types } from "../../arrow/type.js";
 import { bestRows } from "../../primitives/hash/best-rows.js";
 import { isIntegerKey } from "../../primitives/hash/slots.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
-import { apply, column, type RowExpr } from "../../primitives/rows/row-expr.js";
-import type { Aggregation } from "../aggregation.js";
+import { asCoded } from "../../primitives/rows/codes.js";
+import { apply, column, position, type RowExpr } from "../../primitives/rows/row-expr.js";
+import { rankOf } from "../../primitives/sort/sort-keys.js";
+import type { Aggregation, Groups } from "../aggregation.js";
 import { aggregateFunctions, type Declaration } from "../declaration.js";
 import { alike } from "../type-class.js";
 import { structOfAll, valueInRow } from "./combine.js";
@@ -11,6 +13,14 @@ import { type AggregateOptions, aggregateOptions, atLeastOne, withNullRulesOnly 
 import { splitByRepeating, splitByTotals } from "./split.js";
 
 const shader = "aggregates/aggregates";
+
+/** For each group, a row with its extreme value. Strings that are few are ranked once, and their ranks are folded. */
+function bestRowOf(op: "min" | "max", value: RowExpr, groups: Groups): RowExpr {
+  const coded = asCoded(value, groups.rows.length);
+  if (!coded) return column(bestRows(op, value, groups, groups.rows));
+  const ranked = apply({ name: "op_ranked_row", shader }, [rankOf(coded, op === "max"), position], types.uint64);
+  return converted(groups.fold([{ op: "min", value: ranked }])[0], types.uint32);
+}
 
 /** A value that fits is folded as a 64-bit integer of the same order. For others, the best row is found. */
 function extreme(op: "min" | "max", value: RowExpr, options: AggregateOptions): Aggregation {
@@ -31,9 +41,7 @@ function extreme(op: "min" | "max", value: RowExpr, options: AggregateOptions): 
   return splitByRepeating(value, rules, (values) =>
     valueInRow(
       values,
-      withNullRulesOnly(values, rules, types.uint32, [], (_, groups) =>
-        column(bestRows(op, values, groups, groups.rows)),
-      ),
+      withNullRulesOnly(values, rules, types.uint32, [], (_, groups) => bestRowOf(op, values, groups)),
     ),
   );
 }

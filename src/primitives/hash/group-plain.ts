@@ -17,7 +17,16 @@ import { apply, column, position, type RowExpr, table, word } from "../rows/row-
 import type { Rows } from "../rows/row-program.js";
 import { scan } from "../scan.js";
 import { KeyProgram } from "./key-program.js";
-import { hashSlots, isSpread, type KeyRange, rangeOf, rangeSlots, type Slots } from "./slots.js";
+import {
+  hashSlots,
+  isIntegerKey,
+  isSpread,
+  type KeyRange,
+  packedKeys,
+  rangeOf,
+  rangeSlots,
+  type Slots,
+} from "./slots.js";
 
 export interface Grouping {
   readonly count: number;
@@ -139,6 +148,15 @@ function groupFew(keys: readonly RowExpr[], rows: Rows): Grouping {
   return { count, ids: column(arrayData(types.uint32, length, [ids])), firstRows };
 }
 
+/**
+ * The generic kernel for several keys is a few times slower than those for one. So each key that is no integer is first
+ * replaced by its own groups, and integers are packed into one if they fit.
+ */
+function simplerKeys(keys: readonly RowExpr[], rows: Rows): RowExpr[] | undefined {
+  if (keys.every(isIntegerKey)) return packedKeys(keys, rows);
+  return keys.map((key) => (isIntegerKey(key) ? key : column(mapValues(groupPlain([key], rows).ids, rows))));
+}
+
 /** `group` for keys whose types `isPlainKey` accepts. */
 export function groupPlain(keys: readonly RowExpr[], { length, predicates }: Rows): Grouping {
   // Without a `limit`, which would leave some rows unwritten.
@@ -146,6 +164,9 @@ export function groupPlain(keys: readonly RowExpr[], { length, predicates }: Row
   if (length <= FEW_ROWS && currentDevice().form === "cpu") return groupFew(keys, rows);
   const range = rangeOf(keys, rows, Math.max(4096, 2 * length));
   if (range) return withPerfectHash(groupInRange(range, rows), range, rows);
+  const isGeneric = keys.length > 1 && length >= MANY_ROWS && !new KeyProgram(keys, rows).isFused;
+  const fewer = isGeneric ? simplerKeys(keys, rows) : undefined;
+  if (fewer) return groupPlain(fewer, rows);
   const slotOfRow = DataBuffer.allocate(length * 4);
   const slots = hashSlots(keys, rows, slotOfRow);
   const ofRow = column(arrayData(types.uint32, length, [slotOfRow]));

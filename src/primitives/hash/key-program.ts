@@ -53,6 +53,11 @@ export class KeyProgram {
     return isOne ? this.#stored.programOf() : this.#stored.asOneRow();
   });
 
+  /** Whether kernels are being fused for this mix of keys. The sample's kernel, which comes first, stands for them all. */
+  get isFused(): boolean {
+    return fusedShader("common/sample_keys", {}, this.#fused) !== undefined;
+  }
+
   /** For a kernel that takes any kind of key. */
   shader(name: string, options: ModuleOptions = {}): Shader {
     return fusedShader(name, options, this.#fused) ?? new Shader(name, options, this.#generic());

@@ -10,10 +10,24 @@ import { evaluate } from "../evaluate.js";
 import { reduceToHost } from "../reduce.js";
 import { nullsOf } from "../rows/accessors.js";
 import { converted, isValid, nullUnless } from "../rows/basic-ops.js";
+import { asCoded } from "../rows/codes.js";
 import { lower } from "../rows/lower.js";
-import { apply, column, decoded, lookup, parameter, position, type RowExpr, retype, table } from "../rows/row-expr.js";
+import {
+  apply,
+  canFail,
+  column,
+  contains,
+  decoded,
+  lookup,
+  parameter,
+  position,
+  type RowExpr,
+  retype,
+  table,
+} from "../rows/row-expr.js";
 import { type Grouping, groupPlain } from "./group-plain.js";
 import { shortKeys } from "./long-keys.js";
+import { asCodeBelow } from "./slots.js";
 
 const shader = "keys/keys";
 /** As a key, a list is a string with four bytes for each item. */
@@ -100,7 +114,19 @@ export function keysOf(given: RowExpr, rows: number): RowExpr[] {
   return isPlainKey(type) ? [given] : nestedKeys(evaluate(given, rows));
 }
 
+/** For strings that are few, a number for each, so that each is hashed only once. */
+function codedKey(key: RowExpr, rows: number): RowExpr | undefined {
+  const coded = asCoded(key, rows);
+  if (!coded) return undefined;
+  const { values, index } = coded;
+  const distinct = groupValues(values);
+  const areCodesKeys = coded.isInRange && distinct.count === values.length && !nullsOf(values);
+  const code = areCodesKeys ? index : lookup(numbered(values, distinct), index);
+  // A key that can fail is left to the pass over its range, which raises that.
+  return distinct.count > 0 && !contains(index, canFail) ? asCodeBelow(code, distinct.count) : code;
+}
+
 /** Keys of any types as the hash table takes them: plain, and on a GPU without long strings. */
 export function shortKeysOf(keys: readonly RowExpr[], rows: number): RowExpr[] {
-  return keys.flatMap((key) => keysOf(key, rows)).flatMap((key) => shortKeys(key, rows));
+  return keys.flatMap((key) => codedKey(key, rows) ?? keysOf(key, rows)).flatMap((key) => shortKeys(key, rows));
 }

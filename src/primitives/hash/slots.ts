@@ -7,7 +7,9 @@ import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { formOf } from "../../device/shader.js";
 import { cachedParts, gridFor } from "../grid.js";
+import { mapValues } from "../map.js";
 import { type Fold, reduceToHost } from "../reduce.js";
+import { nullsOf } from "../rows/accessors.js";
 import { converted, isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, word } from "../rows/row-expr.js";
@@ -45,29 +47,63 @@ const MEMO_PROBES = 8;
 export const isIntegerKey = ({ type }: RowExpr): boolean =>
   /^(u?(char|short|int|long)|int8_t|bool)$/.test(ctypeOf(type));
 
+const codeCounts = new WeakMap<RowExpr, number>();
+
+/** Notes that the key is null or a code below `count`, which spares a pass to find its range. */
+export function asCodeBelow(key: RowExpr, count: number): RowExpr {
+  codeCounts.set(key, count);
+  return key;
+}
+
+/** Whether the key is seen to have no null without a look at its rows. */
+const isAllValid = (key: RowExpr): boolean =>
+  key.kind === "column" ? key.data !== undefined && !nullsOf(key.data) : key.kind === "parameter";
+
+/** For each integer key, its lowest value and how many places its range has, with one for null. It raises their faults. */
+function placesOf(keys: readonly RowExpr[], rows: Rows): { lowest: bigint; places: bigint }[] {
+  const folds = keys.flatMap((key): Fold[] => {
+    if (codeCounts.has(key)) return [];
+    const value = converted(key, ctypeOf(key.type) === "ulong" ? types.uint64 : types.int64);
+    const validity: Fold[] = isAllValid(key) ? [] : [{ op: "min", value: converted(isValid(key), types.uint64) }];
+    return [{ op: "min", value }, { op: "max", value }, ...validity];
+  });
+  const found = reduceToHost(folds, rows);
+  return keys.map((key) => {
+    const codes = codeCounts.get(key);
+    if (codes !== undefined) return { lowest: 0n, places: BigInt(codes + Number(!isAllValid(key))) };
+    const [lowest, highest, allValid = 1n] = found.splice(0, isAllValid(key) ? 2 : 3);
+    return { lowest, places: lowest > highest ? 1n : highest - lowest + (allValid ? 1n : 2n) };
+  });
+}
+
+/** Integer keys as one uint64, if their combinations fit that. */
+export function packedKeys(keys: readonly RowExpr[], rows: Rows): [RowExpr] | undefined {
+  const ranges = placesOf(keys, rows);
+  if (ranges.reduce((count, { places }) => count * places, 1n) >= 2n ** 64n) return undefined;
+  const packed = keys.reduce(
+    (before, key, n) => {
+      const args = [before, key, parameter(ranges[n].lowest), parameter(ranges[n].places)];
+      return apply({ name: "op_wide_range_slot", shader, nulls: "absorb" }, args, types.uint64);
+    },
+    converted(word(0), types.uint64),
+  );
+  return [column(mapValues(packed, rows))];
+}
+
 /** Undefined unless the keys are integers with at most `most` combinations. It raises the keys' faults. */
 export function rangeOf(keys: readonly RowExpr[], rows: Rows, most: number): KeyRange | undefined {
   if (!keys.every(isIntegerKey)) return undefined;
-  const folds = keys.flatMap((key): Fold[] => {
-    const value = converted(key, ctypeOf(key.type) === "ulong" ? types.uint64 : types.int64);
-    return [
-      { op: "min", value },
-      { op: "max", value },
-      { op: "min", value: converted(isValid(key), types.uint64) },
-    ];
-  });
-  const found = reduceToHost(folds, rows);
+  const ranges = placesOf(keys, rows);
   let count = 1;
   let ofRow: RowExpr | undefined;
   for (const [n, key] of keys.entries()) {
-    const [lowest, highest, allValid] = found.slice(3 * n);
-    const slots = lowest > highest ? 1 : Number(highest - lowest) + (allValid ? 1 : 2);
+    const [lowest, slots] = [ranges[n].lowest, Number(ranges[n].places)];
     count *= slots;
     if (count > Math.min(most, 2 ** 31)) return undefined;
     const op = { name: ofRow ? "op_range_slot" : "op_first_range_slot", shader, nulls: "absorb" } as const;
     ofRow = apply(op, [...(ofRow ? [ofRow] : []), key, parameter(lowest), word(slots)], types.uint32);
   }
-  return ofRow && { count, ofRow, lowest: found[0] };
+  return ofRow && { count, ofRow, lowest: ranges[0].lowest };
 }
 
 const enteringGrid = (rows: number): number => (currentDevice().form === "gpu" ? rows : gridFor(rows, 0));

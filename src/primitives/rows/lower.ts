@@ -1,5 +1,6 @@
 // Rewrites of row expressions that need the data, and so wait until a kernel is about to run.
 
+import { asCoded } from "./codes.js";
 import { ctypeOf } from "./ctype.js";
 import { FlatProgram } from "./flat-program.js";
 import { launchMap } from "./launch.js";
@@ -8,27 +9,32 @@ import { type Applied, apply, column, lookup, type RowExpr } from "./row-expr.js
 
 const computedOnCodes = new WeakMap<RowExpr, Lowered>();
 
+/** Whether it is the same in every row, as a pattern and what is prepared from it are. */
+const isConstant = (expr: RowExpr): boolean =>
+  expr.kind === "apply"
+    ? !expr.op.faults && !expr.op.guarded && expr.args.every(isConstant)
+    : expr.kind === "scalar" || expr.kind === "parameter" || expr.kind === "table";
+
 /**
  * A function of constants and of strings that are read through codes, as those of a dictionary or of a join's build side
  * are. It is computed once for each string, and its results are read through the same codes.
  */
 function onCodes(call: Applied, rows: number): Lowered | undefined {
   const { op, args, ctype, type } = call;
-  const encoded = args.find(({ kind }) => kind === "decode" || kind === "lookup");
-  if (!encoded || ctypeOf(encoded.type) !== "Bytes" || ctype || !fitsArgument(call)) return undefined;
-  if (op.faults || op.writes || (op.nulls && op.nulls !== "make")) return undefined;
-  if (args.some((arg) => arg !== encoded && !["scalar", "parameter", "table"].includes(arg.kind))) return undefined;
+  if (ctype || op.faults || op.writes || (op.nulls && op.nulls !== "make")) return undefined;
+  const encoded = args.find(({ kind, type }) => kind !== "apply" && kind !== "scalar" && ctypeOf(type) === "Bytes");
+  if (!encoded || !fitsArgument(call) || args.some((arg) => arg !== encoded && !isConstant(arg))) return undefined;
   const known = computedOnCodes.get(call);
   if (known) return known;
-  const source = resolve(encoded, rows);
-  if (source.kind !== "lookup" || source.data.length * 2 > rows) return undefined;
-  const values = column(source.data);
+  const coded = asCoded(encoded, rows);
+  if (!coded) return undefined;
+  const values = column(coded.values);
   const onValues = args.map((arg) => (arg === encoded ? values : arg));
   const results = launchMap(
-    new FlatProgram({ length: source.data.length }, [apply(op, onValues, type)], resolve),
+    new FlatProgram({ length: coded.values.length }, [apply(op, onValues, type)], resolve),
     type,
   );
-  computedOnCodes.set(call, lookup(results, source.args[0]) as Lowered);
+  computedOnCodes.set(call, lookup(results, coded.index) as Lowered);
   return computedOnCodes.get(call);
 }
 

@@ -18,6 +18,7 @@ import { checked } from "../columns/checked.js";
 import { evaluate } from "../evaluate.js";
 import { reduceToHost } from "../reduce.js";
 import { converted, isValid, nullUnless } from "../rows/basic-ops.js";
+import { asCoded, type Coded } from "../rows/codes.js";
 import { apply, column, decoded, lookup, position, type RowExpr } from "../rows/row-expr.js";
 import { denseRanksOf, sortStored } from "./sort-stored.js";
 import type { StoredKey } from "./stored-keys.js";
@@ -65,6 +66,12 @@ export function comparable(given: RowExpr): RowExpr {
   return apply({ name: "op_float16_order", shader }, [given], types.float32);
 }
 
+/** Each row's place among the distinct values, as uint32, or null where its value is. Only those values are sorted. */
+export function rankOf({ values, index }: Coded, descending = false): RowExpr {
+  const ranks = denseRanksOf(sortStored([{ data: values, descending }], values.length));
+  return lookup(evaluate(nullUnless(column(ranks), isValid(column(values))), values.length), index);
+}
+
 function storeKey({ value, ...direction }: SortKey, length: number): StoredKey[] {
   const type = storageOf(value.type);
   const through = (simpler: RowExpr): StoredKey[] => storeKey({ ...direction, value: simpler }, length);
@@ -75,17 +82,18 @@ function storeKey({ value, ...direction }: SortKey, length: number): StoredKey[]
   if (type.id === "uint32") return through(converted(value, types.int64));
   if (type.id === "bool" || (isInteger(type) && widthOf(type) < 4)) return through(converted(value, types.int32));
 
+  const coded = asCoded(value, length);
+  if (coded) return through(converted(rankOf(coded), types.int32));
+
   const whole = evaluate(value, length);
   const data = retyped(whole, storageOf(whole.type));
   const stored = column(data);
   if (type.id === "struct") return membersOf(data).flatMap(through);
   if (type.id === "run_end_encoded") return through(decoded(stored));
   if (type.id === "dictionary") {
-    // Ranking the dictionary once turns the column into small integers.
     const values = checked(data.dictionary);
     if (values.length > length || !isBytes(values.type)) return through(decoded(stored));
-    const ranks = denseRanksOf(sortStored([{ data: values }], values.length));
-    return through(converted(nullUnless(lookup(ranks, stored), isValid(decoded(stored))), types.int64));
+    return through(converted(rankOf({ values, index: stored }), types.int64));
   }
   if (isDecimal(type) && widthOf(type) > 8) {
     // Most decimals fit one word, where their range is narrow even if their signs differ.

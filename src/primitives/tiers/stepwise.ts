@@ -2,19 +2,20 @@
 // are vectors, so it depends on that function and its shader types alone. A step whose result cannot be stored, such as a
 // hash key or a term of a sum, runs inside the kernel that takes it.
 
+import { types } from "../../arrow/type.js";
 import type { Argument } from "../../device/arguments.js";
 import { BlockPass } from "../../device/block-pass.js";
 import type { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import type { Device } from "../../device/device.js";
 import { bitmapStart, nullsOf } from "../rows/accessors.js";
-import { bothTrue } from "../rows/basic-ops.js";
 import { FlatProgram } from "../rows/flat-program.js";
 import type { Lowered } from "../rows/resolve.js";
-import type { RowExpr } from "../rows/row-expr.js";
+import { apply, type RowExpr } from "../rows/row-expr.js";
 import type { Step } from "../rows/step.js";
 import { mapKernel } from "./map-kernel.js";
 import {
+  bitmapColumn,
   bitsOrTrue,
   carrierCtype,
   carrierType,
@@ -70,6 +71,8 @@ export class Stepwise {
   readonly pass: BlockPass;
   readonly #steps: readonly Step[];
   readonly #vectors: Computed[] = [];
+  /** Whether anything reads more of each step than its validity. */
+  readonly #readsValues: boolean[] = [];
   /** Scratch memory that no later step reads, by its bytes for a row. */
   readonly #spare = new Map<number, Argument[]>();
   readonly #limit?: DataBuffer;
@@ -87,6 +90,10 @@ export class Stepwise {
     // Only the device knows where a limit lies, so it cannot be shared out among blocks.
     const blockRows = this.#limit ? length : blockRowsOf(currentDevice());
     this.pass = new BlockPass(length, Math.max(blockRows, options.fewestBlockRows ?? 1));
+    for (const n of program.outputs) this.#readsValues[n] = true;
+    for (const { node, args } of this.#steps) {
+      if (node.kind !== "apply" || node.op.name !== "op_is_valid") for (const n of args) this.#readsValues[n] = true;
+    }
     const lastReadBy = this.#lastReadBy();
     const { conditions } = program;
     let applied = 0;
@@ -148,11 +155,17 @@ export class Stepwise {
     return bitsOrTrue(this.#kept?.values, this.#kept?.shift);
   }
 
+  /** The vector of a step that has been computed, or of a parameter. */
+  #vectorOf(n: number): Computed {
+    this.#vectors[n] ??= this.#launch(this.#steps[n].node, false, true);
+    return this.#vectors[n];
+  }
+
   /** The step as a generic kernel reads it. A parameter stays one, unless it must be a vector. */
   #operand(n: number, asVector = false): RowExpr {
     const step = this.#steps[n];
-    if (asVector && step.node.kind === "parameter") this.#vectors[n] ??= this.#launch(step.node, false, true);
-    else if (isArgument(step)) return step.node;
+    if (asVector && step.node.kind === "parameter") return vectorColumn(step.ctype, this.#vectorOf(n));
+    if (isArgument(step)) return step.node;
     return this.#vectors[n] ? vectorColumn(step.ctype, this.#vectors[n]) : this.#expression(n);
   }
 
@@ -209,10 +222,19 @@ export class Stepwise {
       this.#vectors[n] = { ...this.#vectors[args[0]], scratch: [] };
       return;
     }
+    if (node.kind === "apply" && node.op.name === "op_both_true" && !this.#isInlined(n)) {
+      const destination = into?.(false);
+      this.#vectors[n] = this.#bothTrue(this.#vectorOf(args[0]), this.#vectorOf(args[1]), destination?.values);
+      return;
+    }
     const expr = this.#expression(n);
     const reader = expr.kind === "column" ? expr.reader : undefined;
     if (reader && !into && (reader.accessor.isArray || reader.accessor.key === "bits")) {
       this.#vectors[n] = { values: reader.accessor.values[0], validity: reader.validity, shift: reader.shift };
+      return;
+    }
+    if (reader && !into && !this.#readsValues[n] && node.type.id !== "null") {
+      this.#vectors[n] = { values: undefined, validity: reader.validity, shift: reader.shift };
       return;
     }
     const keeps = this.#inKernel(n, dependsOnKeep);
@@ -222,7 +244,12 @@ export class Stepwise {
     this.#vectors[n] = this.#launch(expr, keeps, isUniform, into);
   }
 
-  #launch(expr: RowExpr, keeps: boolean, isUniform: boolean, into?: (nullable: boolean) => Destination): Computed {
+  #launch(
+    expr: RowExpr,
+    keeps: boolean,
+    isUniform: boolean,
+    into?: (nullable: boolean) => Partial<Destination>,
+  ): Computed {
     const { pass } = this;
     const program = this.#program([expr], keeps);
     const output = program.output(0);
@@ -237,21 +264,26 @@ export class Stepwise {
       return scratch[scratch.length - 1][0];
     };
     const destination = into?.(nullable);
-    const values = destination ? pass.moving(destination.values, width * 8) : borrow(width);
+    const values = destination?.values ? pass.moving(destination.values, width * 8) : borrow(width);
     const validity = destination ? pass.moving(destination.validity, 1) : nullable ? borrow(1 / 8) : undefined;
     const { shader, gridFor } = mapKernel(program, "generic");
     pass[isUniform ? "addFirst" : "add"](shader, "map", { values, validity, limit: this.#limit }, gridFor);
     return { values, validity, isUniform, scratch };
   }
 
+  /** Whether both bools are true. The kernel takes their bitmaps as the validity of its operands, and so a word at a time. */
+  #bothTrue(x: Vector | undefined, y: Vector, into?: DataBuffer): Computed {
+    const bitmaps = [x, y].flatMap((each) =>
+      [each?.values, each?.validity].map((bits) => bitmapColumn(bits, each?.shift)),
+    );
+    const all = apply({ name: "op_all_valid", shader: "core/basic" }, bitmaps, types.bool);
+    const { validity, scratch } = this.#launch(all, false, false, into && (() => ({ validity: into })));
+    return { values: validity, scratch };
+  }
+
   #keepOnly(condition: number, isLast: boolean): void {
-    const values = isLast ? this.options.keptInto : undefined;
-    const holds = this.#operand(condition, true);
-    const vector = this.#vectors[condition];
-    if (!this.#kept && !values && vector.validity === undefined) this.#kept = vector;
-    else {
-      const both = bothTrue(this.#keeps(), holds);
-      this.#kept = this.#launch(both, false, false, values && (() => ({ values })));
-    }
+    const into = isLast ? this.options.keptInto : undefined;
+    const holds = this.#vectorOf(condition);
+    this.#kept = !this.#kept && !into && holds.validity === undefined ? holds : this.#bothTrue(this.#kept, holds, into);
   }
 }

@@ -60,9 +60,14 @@ export function vectorColumn(ctype: string, { values, validity, shift = 0 }: Vec
   return readerColumn(ctype, { accessor, validity, shift });
 }
 
+/** A column without values, which is valid where the bitmap is set, or everywhere if there is none. */
+export function bitmapColumn(bitmap: Argument, shift = 0): RowExpr {
+  return readerColumn("uchar", { accessor: NO_VALUES, validity: bitmap, shift });
+}
+
 /** Whether each row's bit is set, and true in every row without a bitmap. Either way the kernel is the same. */
 export function bitsOrTrue(bitmap: Argument, shift = 0): RowExpr {
-  return isValid(readerColumn("uchar", { accessor: NO_VALUES, validity: bitmap, shift }));
+  return isValid(bitmapColumn(bitmap, shift));
 }
 
 /** Each row's number, where the first is `firstRow`. */

@@ -4,6 +4,7 @@ import { type ArrayData, arrayData, checkRows } from "../../../arrow/data.js";
 import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, isBytes, storageOf, types } from "../../../arrow/type.js";
 import { DataBuffer } from "../../../device/buffer.js";
+import { decodedWithCodes } from "../../../primitives/columns/with-codes.js";
 import { gather } from "../../../primitives/gather.js";
 import { mapValues } from "../../../primitives/map.js";
 import { converted } from "../../../primitives/rows/basic-ops.js";
@@ -18,6 +19,8 @@ import { decodeStrings } from "./strings.js";
 import { decodeValues, isAllDictionary } from "./values.js";
 
 const LEAST_ROWS_PER_CODE = 8;
+/** Work on fewer strings than this is too short for their codes to be worth keeping beside them. */
+const FEWEST_ROWS_WITH_CODES = 2 ** 15;
 
 /** Whether arrays of the node's type are built here. */
 export function knowsLayout({ field, children }: SchemaNode): boolean {
@@ -86,9 +89,11 @@ const isWorthCoding = (pages: LeafPages): boolean =>
 /** `pages` has those of each leaf, in order. See `ReadSettings` for `keepDictionary`. */
 export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepDictionary = false): ArrayData {
   const { type } = node.field;
-  if (keepDictionary && isBytes(type) && node.leaf?.physical === Physical.byteArray && isWorthCoding(pages[0])) {
+  const wantsCodes = keepDictionary || pages[0]?.entries >= FEWEST_ROWS_WITH_CODES;
+  if (wantsCodes && isBytes(type) && node.leaf?.physical === Physical.byteArray && isWorthCoding(pages[0])) {
     const encoded: DataType = { id: "dictionary", index: types.int32, value: type, ordered: false };
-    return build({ ...node, field: { ...node.field, type: encoded } }, () => pages[0])[0];
+    const [data] = build({ ...node, field: { ...node.field, type: encoded } }, () => pages[0]);
+    return keepDictionary ? data : decodedWithCodes(data);
   }
   let next = 0;
   return build(node, () => pages[next++])[0];
