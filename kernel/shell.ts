@@ -1,7 +1,7 @@
 // The shell channel: requests are answered one at a time, in order.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { acceptConnections } from "../src/kernel-api.js";
+import { acceptConnections, rehearseQueries } from "../src/kernel-api.js";
 import { complete, inspect, isComplete, prepareCompletion } from "./assist.js";
 import { describeError, installStackTraces } from "./cells/stack.js";
 import { variables } from "./cells/variables.js";
@@ -21,7 +21,7 @@ import { type Json, kernelInfo, type Notice, type Request } from "./wire/protoco
 const ABORT_WINDOW_MS = 50;
 const PYTHON_CLOSE_MS = 2000;
 
-/** How long a notebook's kernel must have been idle before it loads what completion needs. */
+/** How long a notebook's kernel must have been idle before it prepares for completion and for queries. */
 const IDLE_MS = 500;
 
 const questions = new Map<string, (content: Json) => Json | Promise<Json>>([
@@ -82,14 +82,13 @@ async function shutDown({ sockets }: Link): Promise<void> {
   await Promise.race([runningPython()?.close(), sleep(PYTHON_CLOSE_MS)]).finally(() => sockets.postMessage("close"));
 }
 
-function prepareWhenIdle(): void {
+/** Calls `prepare` whenever the kernel is idle, until it returns true. */
+function whenIdle(prepare: () => boolean): void {
   let busy = true;
   const timer = setInterval(() => {
     const wasBusy = busy;
     busy = current !== undefined;
-    if (busy || wasBusy) return;
-    clearInterval(timer);
-    prepareCompletion();
+    if (!busy && !wasBusy && prepare()) clearInterval(timer);
   }, IDLE_MS / 2).unref();
 }
 
@@ -101,7 +100,13 @@ export function serve(link: Link): void {
   takeAnswersFrom(link.answers);
   acceptConnections(variables);
   // Jupyter's server names the session of a notebook or console, where someone is likely to type.
-  if (process.env.JPY_SESSION_NAME) prepareWhenIdle();
+  if (process.env.JPY_SESSION_NAME) {
+    whenIdle(() => {
+      prepareCompletion();
+      return true;
+    });
+    whenIdle(rehearseQueries);
+  }
   const ports = Object.entries(link.connection).filter(([name]) => name.endsWith("_port"));
   questions.set("connect_request", () => ({ status: "ok", ...Object.fromEntries(ports) }));
   link.sockets.on("exit", () => exit());

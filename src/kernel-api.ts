@@ -36,3 +36,11 @@ export function loadSql(): typeof import("./python/sql.js") {
   loadEngine();
   return require("./python/sql.js");
 }
+
+/** Makes the first query quicker, if the engine has launched a kernel, and says whether it has. */
+export function rehearseQueries(): boolean {
+  // Until then, a cell may still change the settings that the engine reads from the environment.
+  if (!engine?.stats().launches) return false;
+  (require("./cli/everyday/rehearsal.js") as typeof import("./cli/everyday/rehearsal.js")).rehearse();
+  return true;
+}

@@ -73,3 +73,22 @@ test("a GPU that was asked for by name stops broadhead warm when it fails", () =
   assert.equal(status, 1);
   assert.match(stderr, /for metal failed/);
 });
+
+test("a kernel's rehearsal runs on set-up's kernels or on none, and is not counted", () => {
+  const input = `
+import { stats } from "broadhead";
+import { rehearse } from "#src/cli/everyday/rehearsal.js";
+import { loadListeners } from "#src/device/compile.js";
+let loaded = 0;
+loadListeners.add(() => loaded++);
+rehearse();
+console.log(loaded > 20, stats().launches + stats().compiles + stats().liveBytes);`;
+  const run = (folder) =>
+    execFileSync(process.execPath, ["--input-type=module"], {
+      cwd: root,
+      env: { ...process.env, BROADHEAD_CACHE: folder },
+      encoding: "utf8",
+      input,
+    });
+  assert.deepEqual([run(cache), run(join(cache, "empty"))], ["true 0\n", "false 0\n"]);
+});
