@@ -1,6 +1,7 @@
 // Times Broadhead from TypeScript's side, with all device work inside the clock.
 
 import { Column, stats, Table } from "broadhead";
+import { BlockPass } from "#src/device/block-pass.js";
 import type { Device } from "#src/device/device.js";
 import { gpuInUse } from "#src/device/select.js";
 import { Shader } from "#src/device/shader.js";
@@ -77,16 +78,22 @@ function inspect(
   tables: Table[],
   device: Device | undefined,
 ): Pick<Measurement, "kernels" | "scratchBytes"> {
-  const { run } = Shader.prototype;
+  const [{ run }, runPass] = [Shader.prototype, BlockPass.prototype.run];
   const kernels: KernelTime[] = [];
   let peak = 0;
-  Shader.prototype.run = function (this: Shader, entry, ...rest) {
+  const timed = (name: string, on: Device, work: () => void): void => {
     peak = Math.max(peak, stats().liveBytes);
-    this.device.wait();
+    on.wait();
     const start = performance.now();
-    run.call(this, entry, ...rest);
-    this.device.wait();
-    kernels.push({ name: `${this.name}: ${entry}`, ms: Number((performance.now() - start).toPrecision(3)) });
+    work();
+    on.wait();
+    kernels.push({ name, ms: Number((performance.now() - start).toPrecision(3)) });
+  };
+  Shader.prototype.run = function (this: Shader, entry, ...rest) {
+    timed(`${this.name}: ${entry}`, this.device, () => run.call(this, entry, ...rest));
+  };
+  BlockPass.prototype.run = function (this: BlockPass) {
+    timed("a pass of generic kernels", this.device, () => runPass.call(this));
   };
   try {
     const { result } = runOnce(query, tables, device);
@@ -95,6 +102,7 @@ function inspect(
     return { kernels, scratchBytes: Math.max(0, peak - kept) };
   } finally {
     Shader.prototype.run = run;
+    BlockPass.prototype.run = runPass;
   }
 }
 

@@ -22,7 +22,7 @@ const CAUSES = {
   start: /cannot start: macOS offers this process no GPU/,
   "check-crash": /cannot start: the GPU hung/,
   wrong: /cannot start: its self-check gave wrong answers in SIMD groups, threadgroup memory, atomics/,
-  compile: /Compiling gpu\/reduce.metal for metal failed:\nprogram_source:1:1: error: no/,
+  compile: /Compiling gpu\/(map|reduce).metal for metal failed:\nprogram_source:1:1: error: no/,
   launch: /the GPU hung/,
 };
 
@@ -50,7 +50,8 @@ test("a machine without a GPU gets no warning", () => {
 });
 
 test("a sound GPU is checked once, and again when the hardware changes", () => {
-  assert.deepEqual(run("auto", "none", "M1"), { results: RIGHT, warnings: [], checks: 2, devices: ["metal"] });
+  // The first use of the column is not worth its upload.
+  assert.deepEqual(run("auto", "none", "M1"), { results: RIGHT, warnings: [], checks: 2, devices: ["cpu", "metal"] });
   assert.equal(run("auto", "launch", "M1").checks, 0);
   assert.equal(run("auto", "launch", "M2").checks, 2);
 });
