@@ -21,7 +21,12 @@ export default defineConfig({
     hookTimeout: TIMEOUT,
     restoreMocks: true,
     // Under `auto`, what a test runs would depend on a compiler in the background.
-    env: { PATH, VIRTUAL_ENV, PYTHONDONTWRITEBYTECODE: "", BROADHEAD_KERNELS: process.env.BROADHEAD_KERNELS || "generic" },
+    env: {
+      PATH,
+      VIRTUAL_ENV,
+      PYTHONDONTWRITEBYTECODE: "",
+      BROADHEAD_KERNELS: process.env.BROADHEAD_KERNELS || "generic",
+    },
     // Node itself loads the built engine, as it does for a user, and Vite transforms only the tests.
     server: { deps: { external: [/\/dist\/(src|kernel|bench)\//] } },
     // No test imports these, so watch mode must be told of them. The build writes the files that are left out.

@@ -1,4 +1,4 @@
-"""Runs one query once in Polars, given its text and its table's file. With only a file, it writes the wide table there."""
+"""Runs a query once in Polars, given its text and its table's file. Given only a file, it writes the wide table."""
 
 import json
 import sys

@@ -16,7 +16,7 @@ const random = randomNumbers(9);
 const keys = Array.from({ length: ROWS }, () => (random() < 0.01 ? null : Math.floor(random() * 9000)));
 const rows = bh.table({
   key: bh.array(keys, "int64"),
-  name: keys.map((key) => key && `name ${key % 5000}`),
+  name: keys.map((key) => (key === null ? null : `name ${key % 5000}`)),
   value: Float64Array.from(keys, () => random() - 0.5),
 });
 

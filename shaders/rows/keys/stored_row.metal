@@ -1,4 +1,5 @@
-// A row of any number of stored keys, each a word or a string. With it, one generic kernel hashes or compares any mix of keys.
+// A row of any number of stored keys, each a word or a string. With it, one generic kernel hashes or compares any mix
+// of keys.
 
 #include "rows/keys/keys.metal"
 #include "rows/keys/order.metal"
@@ -35,7 +36,8 @@ inline ulong hash_key(ulong hash, StoredRow x) {
     if (!has_part(x, part)) {
       hash = mix_word(hash + part, 0x6c6c756e6c6c756eul);
     } else {
-      hash = x.kinds[part] == WORD_PART ? mix_word(hash, part_of<ulong>(x, part)) : hash_key(hash, part_of<Bytes>(x, part));
+      hash = x.kinds[part] == WORD_PART ? mix_word(hash, part_of<ulong>(x, part))
+                                        : hash_key(hash, part_of<Bytes>(x, part));
     }
   }
   return hash;
