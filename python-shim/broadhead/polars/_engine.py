@@ -86,7 +86,8 @@ class Engine(pl.Engine):
             return None
         except DATA_ERRORS as error:
             if self.raise_on_fail:
-                raise pl.exceptions.ComputeError(str(error)) from error
+                advice = "Without raise_on_fail, Polars runs the query again, and names the value or gives the answer."
+                raise pl.exceptions.ComputeError(f"A value made this query fail: {error}\n{advice}") from error
             # Polars then raises the error that its users' code expects.
             self._say(f"Polars runs this query again, because in Broadhead it failed: {error}")
             return None

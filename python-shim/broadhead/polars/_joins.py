@@ -10,7 +10,7 @@ import polars as pl
 from ._coverage import NODES, Unsupported
 from ._dtypes import is_text
 from ._expressions import Scope
-from ._functions.casts import converted
+from ._functions.casts import converted, physical
 from ._functions.comparisons import compare
 from ._relation import Node, Relation
 from ._terms import Shape, Term, call, column, constant
@@ -88,6 +88,10 @@ def _outputs(node: Node, left: Side, right: Side, how: str) -> dict[str, Term]:
             keys = (converted(key, dtype) for key in (left.columns[left_name], right.columns[right_name]))
             ours[left_name] = call("coalesce", *keys).typed(dtype)
         ours.pop(left_name, None) if how == "right" else theirs.pop(right_name, None)
+    return _side_by_side(ours, theirs, suffix)
+
+
+def _side_by_side(ours: dict[str, Term], theirs: dict[str, Term], suffix: str) -> dict[str, Term]:
     return ours | {name + suffix if name in ours else name: term for name, term in theirs.items()}
 
 
@@ -122,13 +126,38 @@ def _equality_join(node: Node, left: Side, right: Side, how: str, order: str) ->
     return replace(rows, valid=left.rows.valid) if how in ("inner", "left") else rows
 
 
-@NODES.add({"Join": "join, join_where"}, unless="`validate`. Lists and structs as keys. `join_asof`.")
+def _asof_join(node: Node, left: Side, right: Side, details: list[Any]) -> Relation:
+    """The engine needs no sorted keys, so it also answers where Polars would refuse unsorted ones."""
+    strategy, tolerance, _, left_by, right_by, takes_equal, _ = details
+    _, _, _, suffix, coalesces, _ = node.fields.options
+    if not all(key.dtype.is_temporal() or key.dtype.is_integer() or key.dtype.is_float() for key in left.keys):
+        raise Unsupported(f"join_asof on {left.keys[0].dtype}")
+    for side, names in ((left, left_by), (right, right_by)):
+        # Polars gives the tolerance in the ticks of the keys.
+        side.keys[0] = physical(side.keys[0]) if side.keys[0].dtype.is_temporal() else side.keys[0]
+        side.keys.extend(side.rows.columns[name] for name in names or ())
+    options: dict[str, Any] = {"leftOn": left.key_names[0], "rightOn": right.key_names[0], "strategy": strategy}
+    options |= {"allowExactMatches": takes_equal} | ({} if tolerance is None else {"tolerance": tolerance})
+    options |= {"byLeft": left.key_names[1:], "byRight": right.key_names[1:]} if left_by else {}
+    inputs = left.prepared().step, right.prepared().step
+    step = node.program.step("asof", *inputs, options=node.program.value(options))
+    left_key, right_key = node.fields.left_on[0].output_name, node.fields.right_on[0].output_name
+    merged = [*(right_by or ()), *([right_key] if coalesces and left_key == right_key else [])]
+    ours, theirs = left.columns, {name: term for name, term in right.columns.items() if name not in merged}
+    return Relation(node.program, step, {}).select(_side_by_side(ours, theirs, suffix))
+
+
+@NODES.add(
+    {"Join": "join, join_where, join_asof"}, unless="`validate`. Lists and structs as keys. `join_asof` on text."
+)
 def join(node: Node) -> Relation:
     kind, nulls_equal, bounds, _, _, order = node.fields.options
     name, *details = [kind] if isinstance(kind, str) else kind
     left, right = _sides(node, nulls_equal)
     if name == "IEJoin" and order == "none":
         rows = _inequality_join(node, left, right, details)
+    elif name == "AsOf":
+        rows = _asof_join(node, left, right, details)
     elif name in ("Inner", "Left", "Right", "Full", "Semi", "Anti", "Cross"):
         if details not in ([], ["fused_predicate"], ["cross_and_filter"]):
             raise Unsupported(f"a join of the kind {kind}")

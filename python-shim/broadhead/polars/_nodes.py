@@ -5,11 +5,14 @@ from __future__ import annotations
 import functools
 from dataclasses import replace
 
+import polars as pl
+
 from ._coverage import NODES, Unsupported
 from ._expressions import Scope
 from ._functions.casts import converted
 from ._functions.comparisons import sort_keys
 from ._joins import beside_one_row
+from ._plan import Schema
 from ._relation import Node, Relation, concatenated
 from ._terms import Shape, Term, call, constant, over
 
@@ -32,6 +35,13 @@ def unchanged(node: Node) -> Relation:
     return node.input()
 
 
+def _exploded(rows: Relation, names: list[str], empty_as_null: bool, keep_nulls: bool, schema: Schema) -> Relation:
+    if any(rows.schema[name] != pl.List for name in names):
+        raise Unsupported("explode of anything but lists")
+    options = {"emptyAsNull": empty_as_null, "keepNulls": keep_nulls}
+    return Relation(rows.program, rows.program.step("explode", rows.step, names=names, options=options), schema)
+
+
 def _as_own_rows(rows: Relation, scope: Scope, place: int) -> Relation:
     """An expression that may change the number or order of its values, as a relation with the column "value"."""
     given = scope.view(place)
@@ -45,6 +55,9 @@ def _as_own_rows(rows: Relation, scope: Scope, place: int) -> Relation:
         if given.name == "unique":
             return values.then("distinct", keys=["value"], keep="first", ordered=given.options[0])
         return values.filter(call("is_valid", values.columns["value"]))
+    if given.name == "Explode":
+        lists, (empty_as_null, keep_nulls) = _as_own_rows(rows, scope, given.expression.expr), given.expression.options
+        return _exploded(lists, ["value"], empty_as_null, keep_nulls, {"value": given.dtype})
     if given.name == "Sort":
         values, (_, nulls_last, descending) = _as_own_rows(rows, scope, given.expression.expr), given.expression.options
         return _sorted(values, [(values.columns["value"], descending, nulls_last)])
@@ -53,12 +66,18 @@ def _as_own_rows(rows: Relation, scope: Scope, place: int) -> Relation:
 
 @NODES.add(
     {"Select": "select"},
-    unless="`unique`, `sort`, `filter` or `drop_nulls` of a whole column, beside another output.",
+    unless="`unique`, `sort`, `filter`, `drop_nulls` or `explode` of a whole column, beside another output.",
 )
 def select(node: Node) -> Relation:
     rows, outputs = node.input(), node.fields.expr
     scope = node.scope(rows)
-    if len(outputs) != 1 or scope.view(outputs[0].node).name not in ("Filter", "unique", "drop_nulls", "Sort"):
+    if len(outputs) != 1 or scope.view(outputs[0].node).name not in (
+        "Filter",
+        "unique",
+        "drop_nulls",
+        "Sort",
+        "Explode",
+    ):
         return rows.evaluate(scope.named(outputs))
     values = _as_own_rows(rows, scope, outputs[0].node)
     return values.select({outputs[0].output_name: values.columns["value"]})
@@ -145,13 +164,15 @@ def union(node: Node) -> Relation:
 
 @NODES.add(
     {"HConcat": 'pl.concat(how="horizontal"), a scalar subquery'},
-    unless="A part after the first that is not one row of aggregates.",
 )
 def horizontal_concat(node: Node) -> Relation:
-    (first, *others), (_, _, broadcasts) = node.inputs(), node.fields.options
-    if not all(other.one_row for other in others) or not (broadcasts or first.one_row):
-        raise Unsupported("a horizontal concat of frames with several rows")
-    return functools.reduce(beside_one_row, others, first)
+    (first, *others), (_, is_strict, broadcasts) = node.inputs(), node.fields.options
+    if all(other.one_row for other in others) and (broadcasts or first.one_row):
+        return functools.reduce(beside_one_row, others, first)
+    if broadcasts:
+        raise Unsupported("a subquery that may give one row or several")
+    steps = (part.step for part in (first, *others))
+    return Relation(node.program, node.program.step("zip", *steps, pads=not is_strict), node.schema)
 
 
 @NODES.add({"MapFunction.row_index": "with_row_index"})
@@ -163,9 +184,7 @@ def row_index(node: Node) -> Relation:
 @NODES.add({"MapFunction.explode": "explode"}, unless="Arrays of fixed width.")
 def explode(node: Node) -> Relation:
     _, names, empty_as_null, keep_nulls = node.fields.function
-    rows = node.input()
-    options = {"emptyAsNull": empty_as_null, "keepNulls": keep_nulls}
-    return Relation(node.program, node.program.step("explode", rows.step, names=names, options=options), node.schema)
+    return _exploded(node.input(), names, empty_as_null, keep_nulls, node.schema)
 
 
 @NODES.add({"MapFunction.unnest": "unnest"})

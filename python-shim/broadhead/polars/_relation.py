@@ -10,7 +10,7 @@ from ._dtypes import engine_type
 from ._expressions import Scope
 from ._plan import Plan, Schema
 from ._program import Program
-from ._terms import Shape, Term, column
+from ._terms import Shape, Term, aggregate, call, column, position
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,10 @@ class Relation:
         if bounds is None:
             return self
         start, length = bounds[:2]
+        if start + length < 0 and length > 0:
+            # In Polars such a slice ends at its place from the end, even if it starts before the first row.
+            last = self.slice((start, -start))
+            return last.filter(call("less", position(), call("add", aggregate("count_all"), start + length)))
         return self.then("slice", start=max(start, -(2**52)), length=min(length, 2**52))
 
     def with_row_index(self, name: str, offset: int, dtype: Any) -> Relation:

@@ -84,9 +84,10 @@ def call(function: str, *args: Term | bool | int | float | str, **options: Any) 
     return _over_args("call", (function, options), terms)
 
 
-def method(name: str, *args: Term | int) -> Term:
+def method(name: str, *args: Term | int, **options: Any) -> Term:
     """A method of the first argument that has Polars' meaning in the engine too, and works row by row."""
-    return _over_args("method", name, tuple(arg if isinstance(arg, Term) else constant(arg) for arg in args))
+    terms = tuple(arg if isinstance(arg, Term) else constant(arg) for arg in args)
+    return _over_args("method", (name, options), terms)
 
 
 def when(condition: Term, then: Term, otherwise: Term) -> Term:
@@ -98,20 +99,26 @@ def cast(value: Term, dtype: Dtype, **options: bool) -> Term:
     return call("cast", value, target_type=engine_type(dtype), **options)
 
 
-def _spanning(shape: Shape, function: str, args: tuple[Term, ...], options: dict[str, Any]) -> Term:
+def spanning(term: Term, shape: Shape = Shape.ROWS) -> Term:
+    """Marks a call or a method whose result depends on several rows."""
     # Polars would see one value, where the engine sees that value in every row.
-    if any(arg.shape is not Shape.ROWS for arg in args):
+    if any(arg.shape is not Shape.ROWS for arg in term.args):
         raise Unsupported("an aggregate or window function of a single value")
-    return replace(call(function, *args, **options), shape=shape, spans=True)
+    return replace(term, shape=shape, spans=True)
 
 
 def aggregate(function: str, *args: Term, **options: Any) -> Term:
-    return _spanning(Shape.AGGREGATE, function, args, options)
+    return spanning(call(function, *args, **options), Shape.AGGREGATE)
 
 
 def running(function: str, *args: Term, **options: Any) -> Term:
     """A function that gives each row a value that depends on other rows."""
-    return _spanning(Shape.ROWS, function, args, options)
+    return spanning(call(function, *args, **options))
+
+
+def position() -> Term:
+    """Each row's place in its group, from 0."""
+    return call("subtract", running("cumulative_sum", constant(1).broadcast()), 1)
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ import { columnData } from "../../frame/column.js";
 import { writtenPlan } from "../../frame/compute.js";
 import { type Frame, QUERY } from "../../frame/frame.js";
 import { scanOf } from "../../frame/query.js";
+import { joinAsof } from "../../frame/verbs/joins.js";
 import { explode, unnest } from "../../frame/verbs/reshape.js";
 import { unique, withRowIndex } from "../../frame/verbs/rows.js";
 import type { Source } from "../../io/source.js";
 import type { JoinKind, PlanNode } from "../../plan/node.js";
 import { type Direction, type PlanColumn, planColumn, rewriter, type Term } from "../../plan/term.js";
 import { aggregated } from "../../plan/verbs/aggregate.js";
-import { concatenated } from "../../plan/verbs/concat.js";
+import { concatenated, zipped } from "../../plan/verbs/concat.js";
 import { joined } from "../../plan/verbs/join.js";
 import { columnNamed, type Named } from "../../plan/verbs/resolve.js";
 import { sliced, sorted } from "../../plan/verbs/rows.js";
@@ -44,6 +45,8 @@ export type Step = { readonly inputs: readonly number[] } & (
   | { readonly kind: "rowIndex"; readonly name: string; readonly offset: number }
   | { readonly kind: "explode"; readonly names: readonly string[]; readonly options: object }
   | { readonly kind: "unnest"; readonly names: readonly string[]; readonly options: object }
+  | { readonly kind: "asof"; readonly options: number }
+  | { readonly kind: "zip"; readonly pads: boolean }
   | { readonly kind: "concat" | "result"; readonly types: number }
   | {
       readonly kind: "join";
@@ -143,6 +146,10 @@ export function nodeOf(step: Step, inputs: readonly PlanNode[], parts: Parts): P
       return unnest(input, [step.names, step.options]);
     case "concat":
       return endToEnd(inputs, typesAt(step.types, parts));
+    case "asof":
+      return joinAsof(input, inputs[1], [parts.values[step.options]]);
+    case "zip":
+      return zipped(inputs, step.pads);
     case "result":
       return result(input, typesAt(step.types, parts));
     case "join": {

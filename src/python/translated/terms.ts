@@ -4,7 +4,7 @@
 //   column     the detail is its name
 //   constant   its value, and the name of its type
 //   call       a declared function's name, and its options
-//   method     the name of a method of Expr
+//   method     the name of a method of Expr, and its options
 //   when       nothing: the arguments are the condition and the two values
 //   over       a direction for each of the arguments that order the window
 //   conform    the type that Polars gives its argument
@@ -42,8 +42,10 @@ function built(kind: string, detail: unknown, args: Term[]): Term {
       const [name, options] = detail as [string, object];
       return called(name, args, optionsOf(options));
     }
-    case "method":
-      return toTerm(callMember(first, detail as string, rest));
+    case "method": {
+      const [name, options] = detail as [string, object];
+      return toTerm(callMember(first, name, Object.keys(options).length > 0 ? [...rest, options] : rest));
+    }
     case "when":
       return toTerm(when(first).then(rest[0]).otherwise(rest[1]));
     case "over": {

@@ -12,7 +12,7 @@ from .._dtypes import is_categorical
 from .._expressions import Call, Scope
 from .._terms import Shape, Term, aggregate, call, cast, constant, failing_if, null_unless
 from .casts import converted, physical
-from .comparisons import in_order
+from .comparisons import compare, in_order
 
 
 class Input(NamedTuple):
@@ -141,6 +141,23 @@ def spread(c: Call) -> Term:
     return aggregate("stddev" if c.name == "Agg.std" else "variance", value, ddof=c.options[0])
 
 
+@FUNCTIONS.add({"corr": "pl.corr"}, unless="`pl.cov`. Spearman's correlation.")
+def correlation(c: Call) -> Term:
+    if c.options[0] != "pearson":
+        raise c.refuse(f"by the method {c.options[0]}")
+    pair = (converted(_number(c, c.within_rows.translate(place)), pl.Float64()) for place in c.inputs)
+    result = call("coalesce", aggregate("correlation", *pair), math.nan)
+    return null_unless(call("greater", aggregate("count_all"), 0), result)
+
+
+@FUNCTIONS.add({"min_by": "min_by", "max_by": "max_by"}, unless="Lists and structs.")
+def at_extreme(c: Call) -> Term:
+    """The value in the first row whose key is the least or the greatest. Polars may take any such row."""
+    value, key = c.within_rows.translate(c.inputs[0]), in_order(c.within_rows.translate(c.inputs[1]))
+    is_extreme = compare("Eq", key, aggregate("min" if "min" in c.name else "max", key).typed(key.dtype))
+    return _first_kept("first", null_unless(is_extreme, value), is_extreme)
+
+
 @FUNCTIONS.add({"Agg.median": "median", "quantile": "quantile"}, unless="Dates and times. `equiprobable`.")
 def quantile(c: Call) -> Term:
     level, method = (0.5, "linear") if c.name == "Agg.median" else (c.literal(1), c.options[0])
@@ -158,8 +175,13 @@ def quantile(c: Call) -> Term:
         if not given.dtype.is_float():
             return found
         last = call("floor" if interpolation == "lower" else "ceil", place)
-        is_nan = call("and", call("greater_equal", last, numbers), call("is_valid", found))
-        return call("if_else", is_nan, math.nan, found)
+        is_nan = call("greater_equal", last, numbers)
+        if interpolation == "linear":
+            # Polars adds a share of the gap to the lower value, which from minus infinity to a number gives NaN.
+            lowest = _count_of(call("equal", value, -math.inf))
+            leaves_them = call("and", call("less", call("floor", place), lowest), call("greater_equal", last, lowest))
+            is_nan = call("or", is_nan, leaves_them)
+        return call("if_else", call("and", is_nan, call("is_valid", found)), math.nan, found)
 
     if method != "nearest":
         return at(method)
@@ -180,9 +202,12 @@ def first(c: Call) -> Term:
         return aggregate(function, given.value)
     if given.kept is None:
         return aggregate(function, given.value, skip_nulls=False)
-    # The first row that is kept may itself be null.
-    is_valid = aggregate(function, null_unless(given.kept, call("is_valid", given.value)))
-    return null_unless(is_valid, aggregate(function, given.value))
+    return _first_kept(function, given.value, given.kept)
+
+
+def _first_kept(function: str, value: Term, kept: Term) -> Term:
+    """`value` is null in the rows that are not kept, and may be null in the first or last that is."""
+    return null_unless(aggregate(function, null_unless(kept, call("is_valid", value))), aggregate(function, value))
 
 
 @FUNCTIONS.add({"Agg.item": "item"})

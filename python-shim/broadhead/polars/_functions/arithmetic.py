@@ -63,8 +63,10 @@ def add(c: Call) -> Term:
     return sum_of("add" if c.name == "Operator.Plus" else "subtract", left, right, c.dtype)
 
 
-@FUNCTIONS.add({"Operator.Multiply": "*", "decimal_mul": "*"}, unless="Durations.")
+@FUNCTIONS.add({"Operator.Multiply": "*", "decimal_mul": "*"}, unless="A duration and a float.")
 def multiply(c: Call) -> Term:
+    if c.dtype == pl.Duration and any(arg.dtype.is_integer() for arg in c.args):
+        return cast(call("multiply", *(converted(arg, pl.Int64()) for arg in c.args)), c.dtype)
     if not c.dtype.is_decimal():
         return call("multiply", *_in_result_type(c))
     left, right = map(_as_decimal, c.args)
@@ -82,8 +84,12 @@ def _float_quotient(c: Call) -> Term:
     return call("divide", dividend, divisor)
 
 
-@FUNCTIONS.add({"Operator.TrueDivide": "/", "Operator.Divide": "/", "decimal_div": "/"}, unless="Durations.")
+@FUNCTIONS.add(
+    {"Operator.TrueDivide": "/", "Operator.Divide": "/", "decimal_div": "/"}, unless="A duration by a number."
+)
 def divide(c: Call) -> Term:
+    if c.args[0].dtype == pl.Duration and c.args[0].dtype == c.args[1].dtype:
+        return call("divide", *(converted(physical(arg), pl.Float64()) for arg in c.args))
     if c.dtype.is_float():
         return _float_quotient(c)
     if not c.dtype.is_decimal():
@@ -115,7 +121,7 @@ def modulo(c: Call) -> Term:
     return call("subtract", dividend, call("multiply", divisor, call("floor", _float_quotient(c))))
 
 
-@FUNCTIONS.add({"fused": "*"}, unless="Durations.")
+@FUNCTIONS.add({"fused": "*"}, unless="A duration and a float.")
 def fused(c: Call) -> Term:
     """Polars' optimiser makes one node of a product and a sum, but rounds after each."""
     x, y, z = _in_result_type(c)

@@ -19,7 +19,7 @@ _MOST_PLAIN_DECIMALS = 6
 
 @FUNCTIONS.add(
     {"Cast": "cast"},
-    unless="Floats to text or decimals. Text to anything but integers and categories. Datetimes to text. Nested types.",
+    unless="Floats to text or decimals. Text to dates, decimals or Float32. Datetimes to text. Nested types.",
 )
 def cast_(c: Call) -> Term:
     return converted(c.value, c.dtype, c.options[0])
@@ -42,6 +42,13 @@ def _checked(value: Term, target: Dtype, mode: int) -> Term:
     return call("convert", value, dtype=engine_type(target), strict=mode == STRICT)
 
 
+def _parsed(text: Term, pattern: str, target: Dtype, mode: int) -> Term:
+    """`pattern` matches what Polars reads as a number. Arrow also reads hexadecimal, and reads no plus sign."""
+    is_number = call("match_substring_regex", text, pattern=pattern)
+    digits = null_unless(is_number, call("utf8_ltrim", text, characters="+"))
+    return _checked(failing_if(call("invert", is_number), digits) if mode == STRICT else digits, target, mode)
+
+
 def _to_integer(value: Term, target: Dtype, mode: int) -> Term | None:
     source = value.dtype
     if not target.is_integer():
@@ -62,15 +69,14 @@ def _to_integer(value: Term, target: Dtype, mode: int) -> Term | None:
     if source.is_float():
         return _checked(value, target, mode)
     if source == pl.String:
-        # Arrow also reads hexadecimal, and reads no plus sign.
-        is_number = call("match_substring_regex", value, pattern=f"^[+{'-' * target.is_signed_integer()}]?[0-9]+$")
-        digits = null_unless(is_number, call("utf8_ltrim", value, characters="+"))
-        return _checked(failing_if(call("invert", is_number), digits) if mode == STRICT else digits, target, mode)
+        return _parsed(value, f"^[+{'-' * target.is_signed_integer()}]?[0-9]+$", target, mode)
     return None
 
 
-def _to_float(value: Term, target: Dtype, _: int) -> Term | None:
+def _to_float(value: Term, target: Dtype, mode: int) -> Term | None:
     source = value.dtype
+    if source == pl.String and target == pl.Float64:
+        return _parsed(value, r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$", target, mode)
     is_plain = source.is_integer() or source.is_float() or source == pl.Boolean
     if target.is_float() and (is_plain or (source.is_decimal() and target == pl.Float64)):
         return cast(value, target, allow_float_truncate=True)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 import polars as pl
 
 from .._coverage import FUNCTIONS
 from .._expressions import Call
-from .._terms import Term, call, constant, null_unless
-from .casts import converted
+from .._terms import Term, call, constant, failing_if, null_unless
+from .casts import NON_STRICT, STRICT, converted
 from .patterns import WHITE_SPACE, to_re2
 
 _PATTERNS = "A regular expression with `\\w`, `\\b`, `\\p`, named groups, nested classes, or flags other than `ims`."
@@ -57,6 +58,21 @@ def contains(c: Call) -> Term:
     return _search(c, "match_substring", is_literal)
 
 
+_MOST_PATTERNS = 32
+
+
+@FUNCTIONS.add(
+    {"StringFunction.ContainsAny": "str.contains_any"},
+    unless=f"`ascii_case_insensitive`. More than {_MOST_PATTERNS} patterns.",
+)
+def contains_any(c: Call) -> Term:
+    value, patterns = _string(c), c.items(1)
+    if c.options[0] or patterns.dtype != pl.String or patterns.has_nulls() or not 0 < len(patterns) <= _MOST_PATTERNS:
+        raise c.refuse(f"of {len(patterns)} patterns, or without regard to case")
+    found = (call("match_substring", value, pattern=pattern) for pattern in patterns)
+    return functools.reduce(functools.partial(call, "or"), found)
+
+
 @FUNCTIONS.add({"StringFunction.Find": "str.find"}, unless=_PATTERNS)
 def find(c: Call) -> Term:
     place = _search(c, "find_substring", c.options[0])
@@ -77,6 +93,35 @@ def replace(c: Call) -> Term:
     if {"$", "\\"} & set(replacement) or most not in (1, -1):
         raise c.refuse(f"by {replacement!r}, {most} times")
     return _search(c, "replace_substring", is_literal, False, replacement=replacement, max_replacements=most)
+
+
+# Arrow maps each letter to one letter. For each case, these are its function, the common letter that Polars maps to
+# two, and those two.
+_CASES = {"Uppercase": ("utf8_upper", "\u00df", "SS"), "Lowercase": ("utf8_lower", "\u0130", "i\u0307")}
+# The other letters that Polars maps to several or by their place in a word, and those that only its newer Unicode maps.
+_RARE_LETTERS = {
+    "Uppercase": "[\u0149\u01f0\u0390\u03b0\u0587\u1e96-\u1e9a\u1f50-\u1ffc\ufb00-\ufb17"
+    "\u0277\u027c\uab4b\uab4c\U0001df40-\U0001df7f]",
+    "Lowercase": "[\u03a3\ua7dd\ua7e2\uab6c\uab6d\U0001df40-\U0001df7f]",
+}
+
+
+@FUNCTIONS.add(
+    {"StringFunction.Uppercase": "str.to_uppercase", "StringFunction.Lowercase": "str.to_lowercase"},
+    unless="Text with a ligature, a capital sigma or some rare letters, which shows only while the query runs.",
+)
+def change_case(c: Call) -> Term:
+    value, case = _string(c), c.name.removeprefix("StringFunction.")
+    function, letter, pair = _CASES[case]
+    changed = call(function, call("replace_substring", value, pattern=letter, replacement=pair))
+    return failing_if(call("match_substring_regex", value, pattern=_RARE_LETTERS[case]), changed)
+
+
+@FUNCTIONS.add({"StringFunction.ToInteger": "str.to_integer"}, unless="A base other than 10.")
+def to_integer(c: Call) -> Term:
+    if c.integer(1) != 10:
+        raise c.refuse(f"in base {c.integer(1)}")
+    return converted(_string(c), c.dtype, STRICT if c.options[0] else NON_STRICT)
 
 
 def _sliced(value: Term, start: int, stop: int | None = None) -> Term:
@@ -126,6 +171,11 @@ def strip_affix(c: Call) -> Term:
 def pad(c: Call) -> Term:
     function = "utf8_lpad" if c.name.endswith("Start") else "utf8_rpad"
     return call(function, _string(c), width=c.integer(1), padding=c.options[0])
+
+
+@FUNCTIONS.add({"StringFunction.ZFill": "str.zfill"})
+def zero_fill(c: Call) -> Term:
+    return call("utf8_zero_fill", _string(c), width=c.integer(1))
 
 
 @FUNCTIONS.add({"StringFunction.Split": "str.split"}, unless="`inclusive`. An empty separator.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 import polars as pl
@@ -10,7 +11,7 @@ import pyarrow as pa
 from .._coverage import FUNCTIONS
 from .._dtypes import TICKS_PER_SECOND
 from .._expressions import Call
-from .._terms import Constant, Term, call, cast, method
+from .._terms import Constant, Term, call, cast, constant, failing_if, method
 from .casts import converted, physical
 
 _DATE_PARTS = {
@@ -116,9 +117,41 @@ def truncate(c: Call) -> Term:
     return call("floor_temporal", value, multiple=multiple, unit=_UNITS[unit])
 
 
-@FUNCTIONS.add({"TemporalFunction.MonthStart": "dt.month_start"}, unless="Datetimes.")
-def month_start(c: Call) -> Term:
-    return call("floor_temporal", _of_type(c, pl.Date), unit="month")
+def _moved(value: Term, months: int, days: int, nanoseconds: int = 0) -> Term:
+    interval = Constant({"months": months, "days": days, "nanoseconds": nanoseconds}, "month_day_nano_interval")
+    return call("add_interval", value, Term("constant", interval))
+
+
+@FUNCTIONS.add(
+    {
+        "TemporalFunction.MonthStart": "dt.month_start",
+        "TemporalFunction.MonthEnd": "dt.month_end",
+        "TemporalFunction.DaysInMonth": "dt.days_in_month",
+    },
+    unless="A zone other than UTC.",
+)
+def of_month(c: Call) -> Term:
+    value = _on_fixed_clock(c)
+    start = call("floor_temporal", value, unit="month")
+    day = start if _name(c) == "MonthStart" else _moved(start, 1, -1)
+    if _name(c) == "DaysInMonth":
+        return call("day", day)
+    if value.dtype == pl.Date:
+        return day
+    # The time of day stays.
+    return call("add", day, call("subtract", value, call("floor_temporal", value, unit="day")))
+
+
+@FUNCTIONS.add({"TemporalFunction.Duration": "pl.duration"}, unless="Floats. Parts finer than the result's unit.")
+def duration(c: Call) -> Term:
+    tick, parts = _NANOSECONDS[c.dtype.time_unit], []
+    for count, size in zip(c.args, [7 * _NANOSECONDS["d"], *_NANOSECONDS.values()], strict=True):
+        if count.kind == "constant" and count.detail.value == 0:
+            continue
+        if size < tick or not count.dtype.is_integer():
+            raise c.refuse("of floats, or with parts finer than its unit")
+        parts.append(call("multiply", converted(count, pl.Int64()), size // tick))
+    return cast(functools.reduce(functools.partial(call, "add"), parts or [constant(0)]), c.dtype)
 
 
 @FUNCTIONS.add(
@@ -138,8 +171,7 @@ def offset_by(c: Call) -> Term:
     is_whole = nanoseconds == 0 or (value.dtype != pl.Date and nanoseconds % _NANOSECONDS[value.dtype.time_unit] == 0)
     if not (parts and is_understood and is_whole):
         raise c.refuse(f"of {value.dtype} by {by!r}")
-    interval = Constant({"months": months, "days": days, "nanoseconds": nanoseconds}, "month_day_nano_interval")
-    return call("add_interval", value, Term("constant", interval))
+    return _moved(value, months, days, nanoseconds)
 
 
 @FUNCTIONS.add({"TemporalFunction.ConvertTimeZone": "dt.convert_time_zone"})
@@ -174,3 +206,23 @@ def strftime(c: Call) -> Term:
         seconds = method("floordiv", physical(value), TICKS_PER_SECOND[value.dtype.time_unit])
         value = call("cast", seconds, target_type=str(pa.timestamp("s", value.dtype.time_zone)))
     return call("strftime", value, format=pattern)
+
+
+_FIELDS = {"Y": r"\d{4}", "m": r"\d\d", "d": r"\d\d", "H": r"\d\d", "M": r"\d\d", "S": r"[0-5]\d"}
+
+
+@FUNCTIONS.add(
+    {"StringFunction.Strptime": "str.to_date, str.to_datetime, str.strptime"},
+    unless="No format, or one with more than `%Y %m %d %H %M %S`. A zone. `strict=False` or `exact=False`. "
+    "Text without its leading zeros, which shows only while the query runs.",
+)
+def strptime(c: Call) -> Term:
+    value, (pattern, is_strict, is_exact, _) = _of_type(c, pl.String), c.options
+    fields = "".join(sorted(re.findall("%(.?)", pattern or "")))
+    is_complete = fields == "Ydm" or (fields in ("HMYdm", "HMSYdm") and c.dtype == pl.Datetime)
+    if not (is_complete and is_strict and is_exact) or c.dtype == pl.Time or getattr(c.dtype, "time_zone", None):
+        raise c.refuse(f"with the format {pattern!r}, a zone or lenient options")
+    # The two parsers differ in what else they take.
+    shape = re.sub("%(.)|.", lambda part: _FIELDS[part[1]] if part[1] else f"\\x{{{ord(part[0]):x}}}", pattern)
+    text = failing_if(call("invert", call("match_substring_regex", value, pattern=f"^{shape}$")), value)
+    return cast(call("strptime", text, format=pattern, unit="s"), c.dtype)

@@ -3,12 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
 from .._coverage import FUNCTIONS, Unsupported
 from .._expressions import Call, Scope
-from .._terms import SortKey, Term, aggregate, call, cast, constant, null_unless, over, running
+from .._terms import (
+    SortKey,
+    Term,
+    aggregate,
+    call,
+    cast,
+    constant,
+    method,
+    null_unless,
+    over,
+    position,
+    running,
+    spanning,
+)
 from .arithmetic import sum_of
 from .casts import converted, physical
 from .comparisons import in_order, sort_keys
@@ -43,11 +57,6 @@ def window(c: Call) -> Term:
     return over(value, [scope.translate(place) for place in c.expression.partition_by], _order_of(scope, c))
 
 
-def _position() -> Term:
-    """Each row's place in its group, from 0."""
-    return call("subtract", running("cumulative_sum", constant(1).broadcast()), 1)
-
-
 def _is_length(given: Call) -> bool:
     return given.name == "Len" or (given.name == "Cast" and _is_length(given.scope.view(given.inputs[0])))
 
@@ -56,7 +65,7 @@ def _is_length(given: Call) -> bool:
 def int_range(c: Call) -> Term:
     if c.literal(0) != 0 or c.options[0] != 1 or not _is_length(c.scope.view(c.inputs[1])):
         raise c.refuse("other than from 0 to pl.len()")
-    return cast(_position(), c.dtype)
+    return cast(position(), c.dtype)
 
 
 @FUNCTIONS.add({"repeat": "pl.repeat"}, unless="Any length but `pl.len()`.")
@@ -67,13 +76,21 @@ def repeat(c: Call) -> Term:
     return c.value.broadcast()
 
 
-@FUNCTIONS.add(
-    {name: name for name in ("cum_sum", "cum_prod", "cum_min", "cum_max", "cum_count")}, unless="`reverse`. Decimals."
-)
+@FUNCTIONS.add({name: name for name in ("cum_sum", "cum_prod", "cum_min", "cum_max", "cum_count")}, unless="Decimals.")
 def cumulative(c: Call) -> Term:
-    value, (reverse,), function = _rows(c), c.options, c.name.replace("cum", "cumulative")
-    if reverse:
-        raise c.refuse("in reverse")
+    value, (from_the_end,) = _rows(c), c.options
+    if from_the_end:
+        return running("reversed", _accumulated(c, running("reversed", value).typed(value.dtype)))
+    return _accumulated(c, value)
+
+
+@FUNCTIONS.add({"reverse": "reverse"})
+def reverse(c: Call) -> Term:
+    return running("reversed", _rows(c))
+
+
+def _accumulated(c: Call, value: Term) -> Term:
+    function = c.name.replace("cum", "cumulative")
     if c.name == "cum_count":
         return running("cumulative_sum", cast(call("is_valid", value), pl.Int64()))
     if value.dtype.is_temporal() and c.name in ("cum_min", "cum_max"):
@@ -114,11 +131,13 @@ def pct_change(c: Call) -> Term:
     return call("divide", call("subtract", value, before), before)
 
 
-@FUNCTIONS.add({"fill_null_with_strategy": "fill_null(strategy=...)"}, unless='A `limit`. The strategy "mean".')
+@FUNCTIONS.add({"fill_null_with_strategy": "fill_null(strategy=...)"}, unless="A `limit`. The mean of integers.")
 def fill_null(c: Call) -> Term:
     value, (strategy, limit) = _rows(c), c.options
     if strategy in ("forward", "backward") and limit is None:
         return running(f"fill_null_{strategy}", value)
+    if strategy == "mean" and value.dtype == pl.Float64:
+        return call("coalesce", value, aggregate("mean", value))
     if strategy in ("min", "max", "zero", "one") and value.dtype.is_numeric():
         is_extreme = strategy in ("min", "max")
         return call(
@@ -129,41 +148,55 @@ def fill_null(c: Call) -> Term:
 
 @FUNCTIONS.add({"rank": "rank"}, unless='The method "random".')
 def rank(c: Call) -> Term:
-    value, (method, descending, _) = in_order(_rows(c)), c.options
-    if method == "random":
+    ties, descending, _ = c.options
+    if ties == "random":
         raise c.refuse("at random")
+    return running("rank_of_values", in_order(_rows(c)), method=ties, descending=descending)
 
-    def ranks(tiebreaker: str) -> Term:
-        # NaNs lie beside the nulls and must rank as the greatest values, so in descending order the nulls come first.
-        order, nulls = ("descending", "at_start") if descending else ("ascending", "at_end")
-        places = cast(running("rank", value, sort_keys=order, null_placement=nulls, tiebreaker=tiebreaker), pl.Int64())
-        if not descending:
-            return places
-        before = aggregate("count", value, mode="only_null")
-        return call("subtract", places, call("min_element_wise", before, 1) if tiebreaker == "dense" else before)
 
-    if method == "average":
-        result = call("multiply", cast(call("add", ranks("min"), ranks("max")), pl.Float64()), 0.5)
-    else:
-        result = ranks("first" if method == "ordinal" else method)
-    return null_unless(call("is_valid", value), result)
+_STATISTICS = ("Sum", "Mean", "Min", "Max", "Std", "Var")
+
+
+def _numbers(c: Call) -> Term:
+    value = _rows(c)
+    if not (value.dtype.is_integer() or value.dtype.is_float()):
+        raise c.refuse_types(value)
+    return value
+
+
+def _rolling_options(c: Call, fewest: int, parameters: tuple[int, ...] | None) -> dict[str, Any]:
+    statistic = c.name.partition(".")[2].removesuffix("By").lower()
+    return {"statistic": statistic, "min_samples": fewest, **({"ddof": parameters[0]} if parameters else {})}
 
 
 @FUNCTIONS.add(
-    {f"RollingFunction.{name}": f"rolling_{name.lower()}" for name in ("Sum", "Mean", "Min", "Max")},
-    unless="`weights`, `center` or `min_samples=0`. Decimals.",
+    {f"RollingFunction.{name}": f"rolling_{name.lower()}" for name in _STATISTICS}, unless="`weights`. Decimals."
 )
 def rolling(c: Call) -> Term:
-    value, (size, fewest, weights, centred, _) = _rows(c), c.options
-    if weights or centred or not 0 < fewest <= size or not (value.dtype.is_integer() or value.dtype.is_float()):
-        raise c.refuse(f"of {value.dtype}, or with weights, a centre or no samples")
-    function = f"rolling_{c.name.removeprefix('RollingFunction.').lower()}"
-    result = running(function, value, window=size, min_periods=fewest)
-    if function in ("rolling_sum", "rolling_mean") or not value.dtype.is_float():
-        return result
-    # A NaN anywhere in the window is the result.
-    has_nan = running("rolling_max", cast(call("is_nan", value), pl.Int8()), window=size, min_periods=fewest)
-    return call("if_else", cast(has_nan, pl.Boolean()), constant(float("nan"), c.dtype), result)
+    size, fewest, weights, centred, parameters = c.options
+    if weights:
+        raise c.refuse("with weights")
+    return running("rolling", _numbers(c), window_size=size, center=centred, **_rolling_options(c, fewest, parameters))
+
+
+@FUNCTIONS.add(
+    {f"RollingFunctionBy.{name}By": f"rolling_{name.lower()}_by" for name in _STATISTICS},
+    unless="Decimals. A window over integers.",
+)
+def rolling_by(c: Call) -> Term:
+    (months, weeks, days, nanoseconds, counts_rows, is_negative), fewest, closed, parameters = c.options
+    times = c.within_rows.translate(c.inputs[1])
+    if counts_rows or is_negative or times.dtype.base_type() not in (pl.Date, pl.Datetime):
+        raise c.refuse(f"over {times.dtype}, or with a negative window")
+    size, options = f"{months}mo{7 * weeks + days}d{nanoseconds}ns", _rolling_options(c, fewest, parameters)
+    name = f"rolling{options.pop('statistic').title()}By"
+    return spanning(method(name, _numbers(c), times, window_size=size, closed=closed, **options))
+
+
+@FUNCTIONS.add({"EwmFunction.Mean": "ewm_mean"}, unless="Decimals.")
+def ewm_mean(c: Call) -> Term:
+    alpha, adjust, _, fewest, ignore_nulls = c.options
+    return running("ewm_mean", _numbers(c), alpha=alpha, adjust=adjust, min_samples=fewest, ignore_nulls=ignore_nulls)
 
 
 @FUNCTIONS.add(
@@ -183,8 +216,8 @@ def repeats(c: Call) -> Term:
     test = {
         "IsUnique": call("equal", copies, 1),
         "IsDuplicated": call("greater", copies, 1),
-        "IsFirstDistinct": call("equal", _position(), 0),
-        "IsLastDistinct": call("equal", _position(), call("subtract", copies, 1)),
+        "IsFirstDistinct": call("equal", position(), 0),
+        "IsLastDistinct": call("equal", position(), call("subtract", copies, 1)),
     }[c.name.removeprefix("BooleanFunction.")]
     return over(test, [value], [])
 
@@ -206,10 +239,10 @@ def at_last_peer(c: Call) -> Term:
     choice = scope.view(places.inputs[0]) if places.name == "cum_min" and places.options == (True,) else None
     if choice is None or choice.name != "Ternary":
         raise Unsupported("gather")
-    condition, position, last = choice.inputs
-    if scope.view(position).name != "RangeFunction.IntRange" or not _is_last_place(scope.view(last)):
+    condition, place, last = choice.inputs
+    if scope.view(place).name != "RangeFunction.IntRange" or not _is_last_place(scope.view(last)):
         raise Unsupported("gather")
-    at_end = call("equal", scope.translate(position), scope.translate(last))
+    at_end = call("equal", scope.translate(place), scope.translate(last))
     is_last, value = call("or_kleene", scope.translate(condition), at_end), _rows(c)
 
     def from_last(term: Term) -> Term:
