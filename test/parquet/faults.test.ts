@@ -83,6 +83,23 @@ test("a column that no kernel decodes says so, and leaves the others readable", 
   assert.deepEqual(valuesOf(file.read([0], [1]).columns[0]), [1n]);
 });
 
+test("pyarrow reads such a column beside the others, and only such a column needs Python", async () => {
+  const path = pathOf("list-view");
+  for (const table of [await bh.read(path), await (await bh.scan(path)).collect()]) {
+    assert.deepEqual(table.toArray(), [{ view: [1, 2], n: 1n }]);
+  }
+  const work = async (bh, path) => [
+    (await bh.read(path, { columns: ["n"] })).numRows,
+    (await (await bh.scan(path)).select("n").collect()).numRows,
+    await bh.read(path).then(
+      () => "read",
+      () => "refused",
+    ),
+  ];
+  const { value } = await inChild(work, { args: [path], env: { BROADHEAD_PYTHON: join(folder, "no-python") } });
+  assert.deepEqual(value, [1, 1, "refused"]);
+});
+
 testOnDevices("INT96 dates beyond the range of nanoseconds are read as microseconds", () => {
   const table = readAll(openParquet(pathOf("int96")));
   assert.deepEqual(
