@@ -32,6 +32,11 @@ agreesWithPolars("joinAsof finds the closest row", { t, u }, [
   ...["backward", "forward", "nearest"].map((strategy) =>
     asof("at", { strategy, allowExactMatches: false }, `strategy="${strategy}", allow_exact_matches=False`),
   ),
+  // Rows in order reuse the search of the row before.
+  ...["backward", "forward"].map((strategy) => [
+    (t, u) => t.dropNulls("at").sort("at").joinAsof(u.head(20), "at", { strategy }),
+    `t.drop_nulls("at").sort("at", maintain_order=True).join_asof(u.head(20).sort("at", maintain_order=True), on="at", strategy="${strategy}")`,
+  ]),
   asof("time", { by: ["s", "g"], tolerance: "2h30m" }, 'by=["s", "g"], tolerance="2h30m"'),
   asof("s", { coalesce: false, suffix: "2" }, 'coalesce=False, suffix="2"'),
   [

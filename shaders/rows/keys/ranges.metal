@@ -17,18 +17,26 @@ inline uint op_bucket(uint group, ulong word, ulong lowest, uint shift, uint buc
   return group * buckets + uint(min((max(word, lowest) - lowest) >> shift, ulong(buckets - 1)));
 }
 
+enum : uint { FEW_IN_BUCKET = 3 };
+
 // The first place in the bucket whose word is not below `word`, or with `past_equal`, is above it.
 inline uint place_in_bucket(device const ulong* words, device const uint* starts, uint bucket, ulong word,
                             bool past_equal) {
   uint low = starts[bucket];
-  for (uint count = starts[bucket + 1] - low; count > 0;) {
-    const uint step = (count + 1) / 2;
-    const ulong found = words[low + step - 1];
-    const bool is_before = (found < word) | (past_equal & (found == word));
-    low += is_before ? step : 0;
-    count = is_before ? count - step : step - 1;
+  uint end = starts[bucket + 1];
+  if (end == 0 || (word == 0 && !past_equal)) return low;
+  const ulong most = word - ulong(!past_equal);
+  while (end - low > FEW_IN_BUCKET) {
+    const uint middle = low + (end - low) / 2;
+    const bool is_before = words[middle] <= most;
+    low = is_before ? middle + 1 : low;
+    end = is_before ? end : middle;
   }
-  return low;
+  // Most buckets have only a few words. A fixed number of comparisons saves a mispredicted branch for each search.
+  uint before = 0;
+  for (uint n = 0; n < FEW_IN_BUCKET; n++)
+    before += uint(n < end - low) & uint(words[min(low + n, max(end, 1u) - 1)] <= most);
+  return low + before;
 }
 
 // Moves one end of a range of places inwards, past the words that are too small or, with `is_end`, too large.
@@ -48,43 +56,4 @@ inline uint op_range_start(Maybe<uint> start, Maybe<uint> end) {
 
 inline ulong op_pair_word(Maybe<uint> first, Maybe<uint> second) {
   return ulong(first.value) << 32 | (second.valid ? second.value : 0u);
-}
-
-inline f64 float_of_word(ulong word) {
-  const ulong value = word ^ 1ul << 63;
-  return f64_from_bits(long(value) < 0 ? -value | 1ul << 63 : value);
-}
-
-// A distance between floats is given by its bits, which are ordered as its values are. A NaN is farthest from all.
-template <bool FLOAT>
-inline ulong word_distance(ulong low, ulong high) {
-  if (FLOAT && high == ~0ul) return high;
-  return !FLOAT || low == high ? high - low : f64_bits(float_of_word(high) - float_of_word(low));
-}
-
-enum : uint { ASOF_BACKWARD, ASOF_FORWARD, ASOF_NEAREST };
-
-// The place of the row that a key matches. At equal distances, the nearest is the last.
-template <uint STRATEGY, bool FLOAT>
-inline Maybe<uint> op_asof_place(device const ulong* words, device const uint* starts, ulong lowest, uint shift,
-                                 uint buckets, ulong word, uint any_group, uint last_group, bool takes_equal,
-                                 ulong tolerance) {
-  // What lies under a null may be any number.
-  const uint group = min(any_group, last_group);
-  const uint bucket = op_bucket(group, word, lowest, shift, buckets);
-  Maybe<uint> best = maybe(0u, false);
-  if (STRATEGY != ASOF_FORWARD) {
-    const uint after = place_in_bucket(words, starts, bucket, word, takes_equal);
-    if (after > starts[group * buckets]) {
-      const ulong distance = word_distance<FLOAT>(words[after - 1], word);
-      best = maybe(after - 1, distance <= tolerance);
-      tolerance = min(tolerance, distance);
-    }
-  }
-  if (STRATEGY == ASOF_BACKWARD) return best;
-  const uint next = place_in_bucket(words, starts, bucket, word, !takes_equal);
-  if (next == starts[(group + 1) * buckets] || word_distance<FLOAT>(word, words[next]) > tolerance) return best;
-  if (STRATEGY == ASOF_FORWARD) return maybe(next, true);
-  const ulong found = words[next];
-  return maybe(place_in_bucket(words, starts, op_bucket(group, found, lowest, shift, buckets), found, true) - 1, true);
 }

@@ -7,7 +7,7 @@ import { Arena } from "../arena.js";
 import type { Context } from "../context.js";
 import { type Demand, type Flow, flatMapped, TURN } from "../flow.js";
 import { Picker } from "../picker.js";
-import { Reader, Stored } from "../vector.js";
+import { Stored } from "../vector.js";
 import { wholeInput } from "./whole.js";
 
 export function* asof(node: AsofNode, context: Context, demand: Demand): Flow {
@@ -29,8 +29,7 @@ export function* asof(node: AsofNode, context: Context, demand: Demand): Flow {
     using arena = new Arena().hold(lasting);
     const batch = context.kept(node, given.within(arena));
     const rows = context.step(node, batch, batch.vectorsOf(leftKeys), () => {
-      const reader = new Reader();
-      const [key, ...keys] = batch.vectorsOf(leftKeys).map((vector) => reader.read(vector));
+      const [key, ...keys] = batch.vectorsOf(leftKeys).map((vector) => column(vector.data()));
       return Stored.of(table.rowsOf(decoded(key), { keys, length: batch.length }, node), arena);
     });
     const picker = new Picker(rows, arena, true);

@@ -1,17 +1,22 @@
 // The build side of an as-of join: its rows in order of their groups and keys. Neither side has to come sorted.
 
-import type { ArrayData } from "../../arrow/data.js";
-import { type DataType, types } from "../../arrow/type.js";
+import { type ArrayData, arrayData, retyped } from "../../arrow/data.js";
+import { widthOf } from "../../arrow/layout.js";
+import { type DataType, isTemporal, types } from "../../arrow/type.js";
+import { at } from "../../device/arguments.js";
+import { DataBuffer } from "../../device/buffer.js";
+import { Shader } from "../../device/shader.js";
+import { rowsPerBlock } from "../../primitives/columns/concatenate-buffers.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { mapValues } from "../../primitives/map.js";
-import { converted } from "../../primitives/rows/basic-ops.js";
-import { apply, column, lookup, parameter, type RowExpr, word } from "../../primitives/rows/row-expr.js";
+import { bothTrue, converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
+import { apply, column, lookup, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { markedRows } from "../../primitives/scatter.js";
 import { sortByGroup, sortRows } from "../../primitives/sort/sort.js";
 import { JoinTable } from "./join-table.js";
 import type { Side } from "./match.js";
-import { inOrder, isAscending, isFloatKey, OrderWords, SearchedWords, shader, withoutNulls } from "./ordered-keys.js";
+import { inOrder, isAscending, isFloatKey, OrderWords, SearchedWords, withoutNulls } from "./ordered-keys.js";
 
 export const ASOF_STRATEGIES = ["backward", "forward", "nearest"] as const;
 
@@ -81,23 +86,43 @@ export class AsofTable {
     }
     this.#words = new SearchedWords(arranged.columns[0], numbers && column(arranged.columns[1]), numbers?.count);
     [this.#groups, this.#rows] = [numbers, arranged.rows];
-    this.held = [numbers?.held, this.#order.sorted, this.#words.held, this.#rows];
+    this.held = [numbers?.held, this.#order.sorted, this.#words.parts, this.#rows];
   }
 
   /** The build row that each probe row matches as uint32, or null. */
   rowsOf(key: RowExpr, by: Side, rules: AsofRules): ArrayData {
     const { length } = by;
     const groups = this.#groups;
-    const args = [
-      ...this.#words.args,
-      this.#order.of(key, length),
-      groups ? column(mapValues(groups.of(by), { length })) : word(0),
-      word((groups?.count ?? 1) - 1),
-      parameter(rules.takesEqual, types.bool),
-      parameter(toleranceWord(rules)),
-    ];
-    const templates = [`ASOF_${rules.strategy.toUpperCase()}`, isFloatKey(key.type)];
-    const place = apply({ name: "op_asof_place", shader, templates, nulls: "make", heavy: true }, args, types.uint32);
-    return mapValues(this.#rows ? lookup(this.#rows, place) : place, { length });
+    // Times and other signed keys of 64 bits differ from their words only in the top bit, and are read where they lie.
+    const isLong = key.type.id === "int64" || (isTemporal(key.type) && widthOf(key.type) === 8);
+    const needles = isLong
+      ? retyped(evaluate(key, length), types.uint64)
+      : mapValues(this.#order.of(key, length), { length });
+    const ids = groups && mapValues(groups.of(by), { length });
+    const constants = {
+      FLOAT: isFloatKey(key.type),
+      GROUPED: groups !== undefined,
+      LOOKS_BACK: rules.strategy !== "forward",
+      LOOKS_AHEAD: rules.strategy !== "backward",
+    };
+    const [matches, block] = [DataBuffer.allocate(length * 4), rowsPerBlock()];
+    const args = {
+      ...this.#words.parts,
+      sources: this.#rows?.buffers[0],
+      needles: at(needles.buffers[0], needles.offset * 8),
+      flip: isLong ? 2n ** 63n : 0n,
+      groups: ids?.buffers[0],
+      last_group: (groups?.count ?? 1) - 1,
+      matches,
+      tolerance: toleranceWord(rules),
+      takes_equal: Number(rules.takesEqual),
+      rows: length,
+      block,
+    };
+    new Shader("common/asof", { constants }).run("asof", Math.ceil(length / block), args, block);
+    const rows = column(arrayData(types.uint32, length, [matches]));
+    const found = apply({ name: "op_row_or_null", shader: "keys/join", nulls: "make" }, [rows], types.uint32);
+    const hasKeys = bothTrue(isValid(column(needles)), isValid(column(ids ?? needles)));
+    return mapValues(nullUnless(found, hasKeys), { length });
   }
 }

@@ -2,6 +2,7 @@
 
 import { type ArrayData, type ChunkedData, oneChunk, sliceArray } from "../../arrow/data.js";
 import { type DataType, isBytes, isDecimal, isInteger, isTemporal, sameType, types } from "../../arrow/type.js";
+import type { DataBuffer } from "../../device/buffer.js";
 import { ready } from "../../primitives/columns/ready.js";
 import { Selection } from "../../primitives/compact.js";
 import { evaluate } from "../../primitives/evaluate.js";
@@ -104,10 +105,8 @@ export function inOrder({ columns, rows }: Arranged, order: ArrayData): Arranged
 
 /** Words that ascend within each group, with the buckets that shaders/rows/keys/ranges.metal searches. */
 export class SearchedWords {
-  /** The buffers that `args` read, for the caller to retain. */
-  readonly held: readonly ArrayData[];
-  /** The first arguments of the row functions that search. */
-  readonly args: readonly RowExpr[];
+  /** Its buffers are the caller's to retain. */
+  readonly parts: { words: DataBuffer; starts: DataBuffer; lowest: bigint; shift: number; buckets: number };
 
   /** `groups` ascend too, and are below `groupCount`, which is at least 1. */
   constructor(words: ArrayData, groups: RowExpr = word(0), groupCount = 1) {
@@ -122,7 +121,12 @@ export class SearchedWords {
     const layout = [parameter(lowest), word(shift), word(buckets)];
     const bucket = apply({ name: "op_bucket", shader }, [groups, column(words), ...layout], types.uint32);
     const starts = runStarts(mapValues(bucket, { length }), groupCount * buckets);
-    this.held = [words, starts];
-    this.args = [table("ulong", () => words.buffers[0]), table("uint", () => starts.buffers[0]), ...layout];
+    this.parts = { words: words.buffers[0], starts: starts.buffers[0], lowest, shift, buckets };
+  }
+
+  /** The parts as the first arguments of a row function. */
+  get args(): RowExpr[] {
+    const { words, starts, lowest, shift, buckets } = this.parts;
+    return [table("ulong", () => words), table("uint", () => starts), parameter(lowest), word(shift), word(buckets)];
   }
 }

@@ -54,7 +54,7 @@ export class RangeTable {
       return { order: orders[n], words: new SearchedWords(extremes), isUpper };
     });
     [this.#rows, this.#length, this.#sorts] = [arranged.rows, length, ordered && !isSorted];
-    this.held = [this.#rows, this.#bounds.map(({ order, words }) => [order.sorted, words.held])];
+    this.held = [this.#rows, this.#bounds.map(({ order, words }) => [order.sorted, words.parts])];
   }
 
   /**
