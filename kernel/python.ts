@@ -1,7 +1,14 @@
 // Python, as cells reach it. It starts on first use.
 
 import { inspect } from "node:util";
-import { type CellHooks, type CommPacket, loadPython, type PythonSession, type RunResult } from "../src/kernel-api.js";
+import {
+  type CellHooks,
+  type CommPacket,
+  loadPython,
+  type PythonSession,
+  type RunResult,
+  toAwait,
+} from "../src/kernel-api.js";
 import { variables } from "./cells/variables.js";
 import { base64Of, commTargets, hasCommTo, pythonComms, sendPacket } from "./comms.js";
 import { interruptible } from "./interrupt.js";
@@ -86,7 +93,7 @@ export const pythonVariables: Record<string, any> = new Proxy(description, {
   get(target, name) {
     // `await py` and `JSON.stringify(py)` ask for these.
     if (typeof name === "symbol" || name === "then" || name === "toJSON") return Reflect.get(target, name);
-    return startPython().then((python) => python.get(name));
+    return toAwait(startPython().then((python) => python.get(name)));
   },
   set(_, name, value) {
     // Nothing can await an assignment. Later calls queue behind it, and a failure shows as an unhandled rejection.

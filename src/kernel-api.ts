@@ -7,6 +7,7 @@ export { setTableDisplayOptions, type TableDisplayOptions, withTableDisplayOptio
 export { Plot } from "./display/plot-spec.js";
 export { PREVIEW, type Preview } from "./display/preview.js";
 export { BroadheadError, messageOf, nearestName, suggest } from "./errors.js";
+export { toAwait } from "./frame/mistakes/arguments.js";
 export { queryProgressShower, showProgressWith } from "./io/progress.js";
 export { acceptConnections } from "./python/listen.js";
 export type * from "./python/session.js";

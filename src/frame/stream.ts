@@ -12,6 +12,7 @@ import { writeBatches } from "../io/write.js";
 import type { PlanNode } from "../plan/node.js";
 import { callTerm } from "../plan/term.js";
 import { aggregated } from "../plan/verbs/aggregate.js";
+import { hasDeclaredOrder } from "../plan/verbs/declared-order.js";
 import { computed, projected } from "../plan/verbs/select.js";
 import { nodesIn } from "../plan/walk.js";
 import { decoded, placeholder } from "../primitives/rows/row-expr.js";
@@ -213,11 +214,11 @@ export class Stream extends Frame<Stream, AggregatedStream> implements AsyncIter
   }
 }
 
-/** A stream's aggregates come without dictionary or run-end encoding. */
+/** A stream's aggregates come without dictionary or run-end encoding, unless the dictionary gives their order. */
 function withValues(node: PlanNode): PlanNode {
   const outputs = node.columns.map((column) => {
     const { type } = decoded(placeholder(column.field.type));
-    if (type === column.field.type) return column;
+    if (type === column.field.type || hasDeclaredOrder(column)) return column;
     return computed(
       column.field.name,
       callTerm("cast", [column], readOptions("cast", declarationOf("cast").options, { targetType: type })),
@@ -267,7 +268,8 @@ export class AggregatedStream extends Stream implements Promise<Table> {
 /** A stream's rows in groups, which come in order of first appearance. */
 export class StreamGroups extends Groups<Stream> {
   /**
-   * A row for each group. Await it for the Table, or go on with more verbs. Dictionary keys come out as their values.
+   * A row for each group. Await it for the Table, or go on with more verbs. Dictionary keys come out as their values,
+   * unless they are ordered.
    * @example
    * const days = await bh.stream([bh.table({ town: ["Ayr", "Ayr"] })]);
    * (await days.groupBy("town").agg({ days: bh.countAll() })).toArray(); // [{ town: "Ayr", days: 2n }]

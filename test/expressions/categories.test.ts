@@ -20,6 +20,7 @@ testOnDevices("an ordered categorical sorts and compares in its declared order",
     assert.deepEqual(await values(frame.select(a.rank("dense"))), [3, 1, null, 2, 2]);
     assert.deepEqual(await values(frame.select(col("k").cumCount().over({ orderBy: "a" }))), [4, 1, 5, 2, 3]);
     assert.deepEqual(await values(frame.groupBy("k").agg(a.max()).select("a")), ["high", "medium"]);
+    assert.deepEqual(await values(frame.groupBy("a").agg(bh.countAll()).sort("a")), ["low", "medium", "high", null]);
     assert.deepEqual(await values(frame.agg(a.min())), ["low"]);
   }
   assert.deepEqual(table.head(0).sort("a").filter(a.gt("low")).agg(a.max()).toArray(), [{ a: null }]);

@@ -15,6 +15,11 @@ for (const link of ["auto", "shared-memory"]) {
       assert.equal((await python("ts.greet()")).stdout, "hello\n");
     });
 
+    test("a Python variable that is used without await says so", async () => {
+      await python("unawaited = 1");
+      assert.match(await book.failure("py.unawaited.numRows"), /promise, which has no numRows. Put `await`/);
+    });
+
     test("output, results and rich reprs are IPython's", async () => {
       const cell = await python(
         'import os, sys\nprint("out"); print("err", file=sys.stderr)\n' +

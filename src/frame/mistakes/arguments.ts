@@ -28,10 +28,7 @@ const unawaited: object = Object.create(Promise.prototype);
 export function refuseOnPromises(names: readonly string[]): void {
   for (const name of new Set(names.filter((name) => !(name in unawaited)))) {
     const get = (): never => {
-      throw new BroadheadError(
-        "type",
-        `This is a promise, which has no ${name}. Put \`await\` before the call that made it.`,
-      );
+      throw new BroadheadError("type", `This is a promise, which has no ${name}. Put \`await\` before what made it.`);
     };
     Object.defineProperty(unawaited, name, { get });
   }

@@ -4,13 +4,13 @@ import { type Call, callTerm, type Over, type Term, withArguments } from "../ter
 import { typeOf } from "../traits.js";
 import { called, constant } from "./terms.js";
 
-function isOrdered(term: Term): boolean {
+export function hasDeclaredOrder(term: Term): boolean {
   const type = typeOf(term);
   return type.id === "dictionary" && type.ordered;
 }
 
 /** What to sort by in place of a resolved term. */
-export const sortKeyOf = (term: Term): Term => (isOrdered(term) ? called("category_place", [term]) : term);
+export const sortKeyOf = (term: Term): Term => (hasDeclaredOrder(term) ? called("category_place", [term]) : term);
 
 const COMPARISONS = new Set(["less", "less_equal", "greater", "greater_equal"]);
 const RANKS = new Set([
@@ -23,8 +23,9 @@ export function inDeclaredOrder(call: Call): Call {
   const { args, options } = call;
   const name = call.name.replace(/^hash_/, "");
   if (RANKS.has(name)) return withArguments(call, args.map(sortKeyOf));
-  if ((name === "min" || name === "max") && isOrdered(args[0])) return callTerm(`category_${name}`, args, options);
-  const side = COMPARISONS.has(name) ? args.findIndex(isOrdered) : -1;
+  if ((name === "min" || name === "max") && hasDeclaredOrder(args[0]))
+    return callTerm(`category_${name}`, args, options);
+  const side = COMPARISONS.has(name) ? args.findIndex(hasDeclaredOrder) : -1;
   if (side < 0) return call;
   const gap = called("category_gap", [args[side], args[1 - side]]);
   return withArguments(call, side === 0 ? [gap, constant(0)] : [constant(0), gap]);
