@@ -141,7 +141,7 @@ describe("host code", async () => {
     test(`${wrong} for ${right}`, async () => {
       const source = join(folder, `${i}.mm`);
       writeFileSync(source, `#include <sys/mman.h>\n${replaced(readFileSync(join(root, path), "utf8"), right, wrong)}`);
-      assert.match(String(await hostFaults([{ source, flags: [...flags, "-Inative"] }])), complaint);
+      assert.match(String(await hostFaults([{ source, flags: [...flags, "-Inative/metal"] }])), complaint);
     });
   });
 

@@ -2,21 +2,23 @@
 
 import assert from "node:assert/strict";
 import * as bh from "broadhead";
-import { test } from "vitest";
+import { vi } from "vitest";
+import { Context } from "#src/exec/context.js";
 import { runInTurns } from "#src/exec/run.js";
 import { dataOf, writtenPlan } from "#src/frame/compute.js";
 import { QUERY } from "#src/frame/frame.js";
 import { wrapTable } from "#src/frame/table.js";
 import { optimize } from "#src/optimizer/index.js";
-import { randomNumbers } from "../support/engine.js";
+import { pinDevice } from "#src/primitives/routing/router.js";
+import { randomNumbers, testOnDevices } from "../support/engine.js";
 
 const { col } = bh;
-const ROWS = 30_000;
+const ROWS = 6000;
 const random = randomNumbers(9);
-const keys = Array.from({ length: ROWS }, () => (random() < 0.01 ? null : Math.floor(random() * 9000)));
+const keys = Array.from({ length: ROWS }, () => (random() < 0.01 ? null : Math.floor(random() * 2000)));
 const rows = bh.table({
   key: bh.array(keys, "int64"),
-  name: keys.map((key) => (key === null ? null : `name ${key % 5000}`)),
+  name: keys.map((key) => (key === null ? null : `name ${key % 1100}`)),
   value: Float64Array.from(keys, () => random() - 0.5),
 });
 
@@ -30,17 +32,30 @@ async function withBudget(frame, budget) {
 const QUERIES = {
   "a sort": (a) => a.sort(["name", "key"]),
   "a grouping": (a) => a.groupBy("name", "key").agg({ sum: col("value").sum(), median: col("value").median() }),
+  "a grouping whose states merge": (a) => a.groupBy("key").agg({ sum: col("value").sum(), mean: col("key").mean() }),
   "unique rows": (a) => a.unique("key"),
   "a full join": (a, b) => a.join(b, { on: "key", how: "full" }),
   "an anti join": (a, b) => a.join(b.filter(col("value").gt(0)), { on: ["key", "name"], how: "anti" }),
 };
 
+/** A query of streams goes on after `pinDevice` has returned, so each of its steps is pinned. */
+function pinSteps(device) {
+  for (const method of ["step", "routeFor"]) {
+    const own = Context.prototype[method];
+    vi.spyOn(Context.prototype, method).mockImplementation(function (...args) {
+      return pinDevice(device, () => own.apply(this, args));
+    });
+  }
+}
+
 for (const [name, query] of Object.entries(QUERIES)) {
-  test(`${name} spills, and keeps its values and order`, async () => {
-    const inBatches = () => bh.stream(Array.from({ length: 15 }, (_, n) => rows.slice(n * 2000, 2000)));
+  testOnDevices(`${name} spills, and keeps its values and order`, async (device) => {
+    const expected = query(rows, rows).toArray();
+    pinSteps(device);
+    const inBatches = () => bh.stream(Array.from({ length: 6 }, (_, n) => rows.slice(n * 1000, 1000)));
     const before = bh.stats().bytesSpilled;
-    const spilled = await withBudget(query(await inBatches(), await inBatches()), 100_000);
+    const spilled = await withBudget(query(await inBatches(), await inBatches()), 30_000);
     assert.ok(bh.stats().bytesSpilled > before);
-    assert.deepEqual(spilled.toArray(), query(rows, rows).toArray());
+    assert.deepEqual(spilled.toArray(), expected);
   });
 }
