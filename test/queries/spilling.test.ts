@@ -2,14 +2,11 @@
 
 import assert from "node:assert/strict";
 import * as bh from "broadhead";
-import { vi } from "vitest";
-import { Context } from "#src/exec/context.js";
 import { runInTurns } from "#src/exec/run.js";
 import { dataOf, writtenPlan } from "#src/frame/compute.js";
 import { QUERY } from "#src/frame/frame.js";
 import { wrapTable } from "#src/frame/table.js";
 import { optimize } from "#src/optimizer/index.js";
-import { pinDevice } from "#src/primitives/routing/router.js";
 import { randomNumbers, testOnDevices } from "../support/engine.js";
 
 const { col } = bh;
@@ -29,6 +26,8 @@ async function withBudget(frame, budget) {
     return wrapTable(dataOf(result, root.columns, frame[QUERY]));
 }
 
+const inBatches = () => bh.stream(Array.from({ length: 6 }, (_, n) => rows.slice(n * 1000, 1000)));
+
 const QUERIES = {
   "a sort": (a) => a.sort(["name", "key"]),
   "a grouping": (a) => a.groupBy("name", "key").agg({ sum: col("value").sum(), median: col("value").median() }),
@@ -38,24 +37,21 @@ const QUERIES = {
   "an anti join": (a, b) => a.join(b.filter(col("value").gt(0)), { on: ["key", "name"], how: "anti" }),
 };
 
-/** A query of streams goes on after `pinDevice` has returned, so each of its steps is pinned. */
-function pinSteps(device) {
-  for (const method of ["step", "routeFor"]) {
-    const own = Context.prototype[method];
-    vi.spyOn(Context.prototype, method).mockImplementation(function (...args) {
-      return pinDevice(device, () => own.apply(this, args));
-    });
-  }
-}
-
 for (const [name, query] of Object.entries(QUERIES)) {
-  testOnDevices(`${name} spills, and keeps its values and order`, async (device) => {
+  testOnDevices(`${name} spills, and keeps its values and order`, async () => {
     const expected = query(rows, rows).toArray();
-    pinSteps(device);
-    const inBatches = () => bh.stream(Array.from({ length: 6 }, (_, n) => rows.slice(n * 1000, 1000)));
     const before = bh.stats().bytesSpilled;
     const spilled = await withBudget(query(await inBatches(), await inBatches()), 30_000);
     assert.ok(bh.stats().bytesSpilled > before);
     assert.deepEqual(spilled.toArray(), expected);
   });
 }
+
+testOnDevices("the spread of each group is merged from its batches", async () => {
+  const spreads = (frame) => frame.groupBy({ key: col("key").modulo(3) }).agg({ std: col("value").std() });
+  const [expected, merged] = [spreads(rows), await withBudget(spreads(await inBatches()), 30_000)].map((table) =>
+    table.column("std").toArray(),
+  );
+  assert.equal(merged.length, expected.length);
+  for (const [n, value] of merged.entries()) assert.ok(Math.abs(value / expected[n] - 1) < 1e-14);
+});

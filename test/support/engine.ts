@@ -2,7 +2,7 @@
 
 import * as bh from "broadhead";
 import { pinTier } from "#src/device/tiers.js";
-import { pinDevice } from "#src/primitives/routing/router.js";
+import { holdDevice } from "#src/primitives/routing/router.js";
 import { testDevice, whyAbsent } from "./devices.js";
 import { testUnless } from "./skip.js";
 
@@ -11,9 +11,15 @@ export { randomNumbers } from "./random.js";
 /** A test on each device, which is reported as skipped where this machine lacks the device. */
 export function testOnDevices(name, body) {
   for (const device of ["cpu", "emulator", "cuda", "cuda-strict", "metal"]) {
-    testUnless(whyAbsent(device), `${name} (${device})`, () =>
-      pinDevice(testDevice(device), () => body(testDevice(device))),
-    );
+    testUnless(whyAbsent(device), `${name} (${device})`, async () => {
+      // `pinDevice` would let go at the body's first await.
+      const letGo = holdDevice(testDevice(device));
+      try {
+        await body(testDevice(device));
+      } finally {
+        letGo();
+      }
+    });
   }
 }
 

@@ -19,14 +19,22 @@ export interface Route {
 
 let pinned: Device | undefined;
 
-/** Runs all operations of `work` on one device. */
-export function pinDevice<T>(device: Device, work: () => T): T {
+/** Runs every operation of this thread on one device, until the function that it returns is called. */
+export function holdDevice(device: Device): () => void {
   const outer = pinned;
   pinned = device;
+  return () => {
+    pinned = outer;
+  };
+}
+
+/** Runs all operations of `work` on one device. */
+export function pinDevice<T>(device: Device, work: () => T): T {
+  const letGo = holdDevice(device);
   try {
     return work();
   } finally {
-    pinned = outer;
+    letGo();
   }
 }
 
