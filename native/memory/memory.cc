@@ -59,7 +59,8 @@ uint8_t* MapPages(size_t size) {
   return static_cast<uint8_t*>(pages);
 }
 
-// Faulting in fresh pages costs more than most kernels do, so freed mappings are kept, up to a limit.
+// Faulting in fresh pages costs more than most kernels do, so freed mappings are kept, up to a limit. A query seldom
+// asks for the sizes that the one before it freed, so idle blocks are cut to fit, and neighbours are merged again.
 class PagePool {
  public:
   std::atomic<size_t> limit{0};
@@ -67,11 +68,15 @@ class PagePool {
   uint8_t* Take(size_t size) {
     {
       std::lock_guard lock(mutex_);
-      auto found = std::find_if(idle_.begin(), idle_.end(), [&](const Idle& block) { return block.size == size; });
-      if (found != idle_.end()) {
-        uint8_t* data = found->data;
+      auto best = idle_.end();
+      for (auto block = idle_.begin(); block != idle_.end(); ++block) {
+        if (block->size >= size && (best == idle_.end() || block->size < best->size)) best = block;
+      }
+      if (best != idle_.end()) {
+        uint8_t* data = best->data;
         idle_bytes_ -= size;
-        idle_.erase(found);
+        *best = {data + size, best->size - size};
+        if (best->size == 0) idle_.erase(best);
         return data;
       }
     }
@@ -85,8 +90,15 @@ class PagePool {
     if (SharedArena::Current() && !ArenaOf(data)) return UnmapPages(data, size);
     {
       std::lock_guard lock(mutex_);
-      idle_.push_front({data, size});
       idle_bytes_ += size;
+      Idle whole{data, size};
+      idle_.remove_if([&](const Idle& block) {
+        const bool touches = block.data + block.size == data || block.data == data + size;
+        if (!touches || ArenaOf(block.data) != ArenaOf(data)) return false;
+        whole = {std::min(whole.data, block.data), whole.size + block.size};
+        return true;
+      });
+      idle_.push_front(whole);
     }
     Trim(limit);
   }
@@ -94,9 +106,13 @@ class PagePool {
   void Trim(size_t keep) {
     std::lock_guard lock(mutex_);
     while (idle_bytes_ > keep || idle_.size() > kMostIdleBlocks) {
-      UnmapPages(idle_.back().data, idle_.back().size);
-      idle_bytes_ -= idle_.back().size;
-      idle_.pop_back();
+      Idle& oldest = idle_.back();
+      const size_t excess = idle_bytes_ > keep ? (idle_bytes_ - keep + kSmallestMapping - 1) / kSmallestMapping : 0;
+      const size_t size = excess ? std::min(oldest.size, excess * kSmallestMapping) : oldest.size;
+      oldest.size -= size;
+      idle_bytes_ -= size;
+      UnmapPages(oldest.data + oldest.size, size);
+      if (oldest.size == 0) idle_.pop_back();
     }
   }
 

@@ -14,7 +14,7 @@ import { fallsBack, gpuDevice } from "../device/select.js";
 import { pinTier } from "../device/tiers.js";
 import { kindOf, messageOf } from "../errors.js";
 import { tableData } from "../frame/table.js";
-import { array, stats, Table } from "../index.js";
+import { array, setWarnings, stats, Table } from "../index.js";
 import { parquetKernels } from "../io/parquet/warm.js";
 import { pinDevice } from "../primitives/routing/router.js";
 import { everydayWork, type Work } from "./everyday/work.js";
@@ -56,6 +56,7 @@ const stampPath = (): string => join(cacheFolder(), "warmed", digest(readFileSyn
 
 export function run(args: string[]): void {
   parseArgs({ args });
+  setWarnings(false);
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
     try {
       compileFor(device);

@@ -82,7 +82,7 @@ import { loadListeners } from "#src/device/compile.js";
 let loaded = 0;
 loadListeners.add(() => loaded++);
 rehearse();
-console.log(loaded > 20, stats().launches + stats().compiles + stats().liveBytes);`;
+console.log(loaded > 20, stats().launches + stats().compiles);`;
   const run = (folder) =>
     execFileSync(process.execPath, ["--input-type=module"], {
       cwd: root,

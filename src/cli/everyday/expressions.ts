@@ -106,6 +106,11 @@ export const AGGREGATES: (() => Expr)[] = [
   ...on(TYPES, methods("count min max first last nUnique")),
   ...on([...NUMBERS, "bool"], methods("sum mean")),
   ...on(["bool"], methods("any all")),
+  // A decimal is summed in as many pieces as its precision needs.
+  ...on(
+    DECIMALS,
+    [9, 28].map((digits) => (value) => value.cast(`decimal128(${digits}, 4)`).sum()),
+  ),
   // A total's own arithmetic is on the widest type of its kind.
   ...on(MAIN_NUMBERS, [(value) => value.mul(value).sum().mul(0.5).truediv(value.count()).gt(value.sum())]),
   ...on(

@@ -4,8 +4,9 @@
 import { displayTable } from "../../display/display.js";
 import { columnData } from "../../frame/column.js";
 import { tableData } from "../../frame/table.js";
-import { col, countAll, type Table } from "../../index.js";
+import { array, col, concat, countAll, type Table, table } from "../../index.js";
 import { validate } from "../../primitives/columns/validate.js";
+import { MANY_ROWS } from "../../primitives/hash/group-plain.js";
 import { AGGREGATES, ROW_EXPRESSIONS, WINDOWS } from "./expressions.js";
 import { CODED, MAIN_TYPES, samples, TYPES } from "./samples.js";
 
@@ -61,6 +62,10 @@ function movesOf(rows: () => Table): Work[] {
       (how) => () => rows().join(rows().head(20), { on: "int64", how, where: col("int32").ne(col("int32_right")) }),
     ),
     () => rows().head(20).join(rows(), "int64"),
+    ...["int64", "int32"].map((key) => () => {
+      const pairs = rows().select({ first: col(key), second: col(key) });
+      return pairs.join(pairs.head(20), ["first", "second"]);
+    }),
     () => rows().join(rows().agg({ most: col("int64").max() }), { how: "cross" }),
   ];
 }
@@ -88,6 +93,10 @@ export function everydayWork(): Work[] {
   const sizes = [short, chunked, scattered].map((rows) => () => rows);
   const longs = (["few", "many"] as const).map((distinct) => () => long(distinct));
   const distinct = (): Table => long("many").withColumns({ int64: col("int64").rowNumber().cast("int64") });
+  const withoutNulls = (type: string): Table =>
+    table({ [type]: array(Int32Array.from({ length: MANY_ROWS }, (_, n) => n % 999)).cast(type) });
+  // Files and long tables come in batches, whose aggregates are merged.
+  const inBatches = (): Table => concat([short.filter(col("bool")), short.filter(col("int8").gt(2))]);
   return [
     // Columns that come from Python are checked before a kernel follows their offsets.
     ...TYPES.map((type) => () => validate({ ...columnData(short.column(type)).chunks[0], foreign: true })),
@@ -100,8 +109,29 @@ export function everydayWork(): Work[] {
         ...WINDOWS.map((value) => () => rows().select({ value: value() })),
         ...WINDOWS.map((value) => () => rows().select({ value: value().over("int8", { orderBy: "date32" }) })),
       ]),
+    ...AGGREGATES.flatMap((value) => [
+      () => inBatches().agg({ value: value() }),
+      () => inBatches().groupBy("int8").agg({ value: value() }),
+    ]),
     ...sizes.flatMap((rows) => [...TYPES.flatMap((key) => byKey(rows, key)), ...movesOf(rows), ...picturesOf(rows)]),
+    // Over many rows, a column without nulls needs no count of its values.
+    ...["int64", "int32", "float64"].flatMap((type) => [
+      () => withoutNulls(type).describe(),
+      () => withoutNulls(type).agg({ mean: col(type).mean(), sum: col(type).sum(), p: col(type).quantile(0.9) }),
+    ]),
     ...longs.flatMap((rows) => [
+      () =>
+        rows()
+          .groupBy({ key: col("string").cast("large_string") })
+          .agg(summaries),
+      // These keep about a third of the rows, which are then many and yet gathered.
+      ...[["string"], ["string", "float64"]].map(
+        (keys) => () =>
+          rows()
+            .filter(col("int32").modulo(3).eq(0))
+            .groupBy(...keys)
+            .agg(summaries),
+      ),
       ...[...MAIN_TYPES, CODED[0]].flatMap((key) => byKey(rows, key).toSpliced(4, 1)),
       ...["int64", "float64"].map((value) => () => rows().agg({ median: col(value).median(), std: col(value).std() })),
       () => rows().filter(col("int64").lt(3)).groupBy("string").agg(summaries),

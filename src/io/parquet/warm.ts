@@ -6,6 +6,8 @@ import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
+import { mapValues } from "../../primitives/map.js";
+import { apply, parameter, position } from "../../primitives/rows/row-expr.js";
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
 import { inLayoutOf } from "./decode/strings.js";
@@ -27,6 +29,11 @@ export function parquetKernels(): (() => unknown)[] {
     // Beyond one span, a scan also scans the sums of its spans.
     () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
     ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),
+    // A filter on codes tells them from the one that stands for null.
+    () => {
+      const args = [position, parameter(0, types.uint32)];
+      mapValues(apply({ name: "op_not_equal", shader: "core/compare" }, args, types.bool), { length: 1 });
+    },
     // Short and long dictionaries of several row groups are merged by different algorithms.
     ...[2, 2 * FEW_ROWS].map((length) => () => withoutRepeats(views(length))),
   ];

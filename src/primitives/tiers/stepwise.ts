@@ -117,11 +117,16 @@ export class Stepwise {
   }
 
   /** Whether the step's bits are those of its operand. */
-  #isAlias(n: number): boolean {
+  #isCopy(n: number): boolean {
     const { node, args, ctype } = this.#steps[n];
-    if (node.kind !== "apply" || this.options.into?.has(n) || this.#isInlined(args[0] ?? n)) return false;
+    if (node.kind !== "apply" || this.#isInlined(args[0] ?? n)) return false;
     const same = unsignedOf(ctype) === unsignedOf(this.#steps[args[0] ?? n].ctype);
     return same && (node.op.name === "op_identity" || node.op.name === "op_convert");
+  }
+
+  /** Whether the step takes its operand's vector for its own. */
+  #isAlias(n: number): boolean {
+    return this.#isCopy(n) && !this.options.into?.has(n);
   }
 
   /** For each step, the steps whose vectors nothing reads after it. */
@@ -194,6 +199,7 @@ export class Stepwise {
       case "apply": {
         const vector = this.#vectors[args[0]];
         if (node.op.name === "op_is_valid" && vector) return bitsOrTrue(vector.validity, vector.shift);
+        if (this.#isCopy(n) && vector) return vectorColumn(carrierCtype(ctype), vector);
         return { ...node, faultBase, args: args.map((arg) => this.#operand(arg)) };
       }
       default:
