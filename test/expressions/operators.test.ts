@@ -75,6 +75,16 @@ agreesWithPolars("a cast that is not strict gives null", columns, [
   [v.cast("int32", { strict: true }), 'col("v").cast(pl.Int32)'],
 ]);
 
+agreesWithPolars(
+  "a decimal loses its fraction as an integer",
+  {
+    d: bh
+      .array(["1.50", "2.50", "-1.70", "0.99", null], "decimal128(5, 2)")
+      .take(Array.from({ length: 60 }, (_, n) => n % 5)),
+  },
+  [[lenient(d, "int64"), 'col("d").cast(pl.Int64, strict=False)']],
+);
+
 for (const verb of ["agg", "groupBy"]) {
   const cases = [
     [v.std(), 'col("v").std()', { tolerance: 1e-14 }],

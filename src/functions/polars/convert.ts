@@ -39,7 +39,8 @@ function converter(strict: boolean): (value: RowExpr, to: DataType, arrows: Cast
     if (isBytes(from) && isDecimal(to)) return convert(step(value, wide(to.scale + SPARE_DECIMALS), true), to, arrows);
     if (isDecimal(from) && (isDecimal(to) || isInteger(to)) && digitsOf(to).scale < from.scale) {
       const exact = rescaled(value, wide(from.scale), { caller });
-      return step(rowCall("round", [exact], { ndigits: digitsOf(to).scale, roundMode: "half_to_even" }));
+      const roundMode = isInteger(to) ? "towards_zero" : "half_to_even";
+      return step(rowCall("round", [exact], { ndigits: digitsOf(to).scale, roundMode }));
     }
     if (isDecimal(from) && to.id === "bool") return step(step(value, types.float64));
     return step(value);

@@ -38,7 +38,7 @@ def converted(value: Term, target: Dtype, mode: int = STRICT) -> Term:
 
 
 def _checked(value: Term, target: Dtype, mode: int) -> Term:
-    """The engine's own form of Polars' cast, which rounds decimals and drops the fraction of a float."""
+    """The engine's own form of Polars' cast, which rounds to a decimal and drops the fraction for an integer."""
     return call("convert", value, dtype=engine_type(target), strict=mode == STRICT)
 
 
@@ -64,9 +64,7 @@ def _to_integer(value: Term, target: Dtype, mode: int) -> Term | None:
         return _checked(value, target, mode)
     if mode == WRAPPING:
         return None
-    if source.is_decimal():
-        return _checked(call("round", value, round_mode="towards_zero"), target, mode)
-    if source.is_float():
+    if source.is_decimal() or source.is_float():
         return _checked(value, target, mode)
     if source == pl.String:
         return _parsed(value, f"^[+{'-' * target.is_signed_integer()}]?[0-9]+$", target, mode)
