@@ -6,6 +6,7 @@ import { addJoinRanges } from "./add-join-ranges.js";
 import { addKeyFilters } from "./add-key-filters.js";
 import { Estimator } from "./estimator.js";
 import { hintScans } from "./hint-scans.js";
+import { mergeSorts } from "./merge-sorts.js";
 import { orderJoins } from "./order-joins.js";
 import { pruneColumns } from "./prune-columns.js";
 import { pushLimits } from "./push-limits.js";
@@ -22,6 +23,7 @@ export const RULES: readonly Rule[] = [
   pushLimits,
   waiveOrder,
   orderJoins,
+  mergeSorts,
   addJoinRanges,
   addKeyFilters,
   hintScans,

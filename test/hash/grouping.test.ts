@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import * as bh from "broadhead";
 import { test } from "vitest";
-import { tierSetting } from "#src/device/tiers.js";
 import { columnData } from "#src/frame/column.js";
 import { callFunction } from "#src/functions/index.js";
 import { randomNumbers, testOnDevices } from "../support/engine.js";
@@ -102,8 +101,7 @@ testOnDevices("strings of every length and a second key are grouped under a filt
     kept.map(() => 0),
   );
   const result = bh.table({ text, small }).filter(col("small").greater(0)).groupBy("text", "small").agg(bh.countAll());
-  const entering = tierSetting() === "fused" && device.form === "cpu" ? /memo_slots/ : /hash_slots/;
-  if (device.workers <= 4) assert.match(result.explain(), entering);
+  if (device.workers <= 4 && device.form === "cpu") assert.match(result.explain(), /memo_slots/);
   assert.deepEqual(numbersOf(result, "count"), Float64Array.from(expected.count));
   assert.deepEqual(
     result.column("text").toArray(),

@@ -73,3 +73,16 @@ test("a condition that can fail does not see the rows that a join drops", () => 
   const query = sales.join(known, "units").filter(bh.lit(12).divide(col("units")).gt(5));
   assert.equal(query.numRows, sales.filter(col("units").isIn([1, 2])).numRows);
 });
+
+test("a sort of sorted rows is one sort, whose ties keep the earlier order", () => {
+  const query = sales
+    .sort("note", { descending: true })
+    .withColumns({ twice: col("units").mul(2) })
+    .sort("twice")
+    .head(2);
+  assert.deepEqual(
+    stepsOf(query).filter((step) => /^(Sort|Top)/.test(step)),
+    ["Top 2 by twice, note descending"],
+  );
+  assert.deepEqual(query.column("note").toArray(), [39_998, 39_991]);
+});
