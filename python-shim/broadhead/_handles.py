@@ -155,11 +155,11 @@ class Column(Operators, Data, ColumnMembers):
 
     def map_elements(self, function: Callable[[Any], Any], return_dtype: Any, skip_nulls: bool = True) -> Any:
         """Calls your function on each value, which is far slower than any built-in method."""
-        return _user_functions.map_elements(self, function, return_dtype, skip_nulls)
+        return adopt("array", _user_functions.map_elements(self, function, return_dtype, skip_nulls))
 
     def map_batches(self, function: Callable[[Any], Any], return_dtype: Any, is_elementwise: bool = False) -> Any:
         """Calls your function with one batch, the whole Column. It gives as many values, as an array or a list."""
-        return _user_functions.map_batches(self, function, return_dtype)
+        return adopt("array", _user_functions.map_batches(self, function, return_dtype))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -21,10 +21,12 @@ class Declaration(NamedTuple):
     optionsClass: str | None = None
     method: str | None = None
     polarsWords: Sequence[str] = ()
+    polarsValues: Sequence[str] = ()
 
     def means_polars(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
         """Whether a call of its method asks for Polars' behaviour."""
-        return any(isinstance(word, str) and word in self.polarsWords for word in (*args, *keywords))
+        has_value = any(isinstance(arg, str) and arg in self.polarsValues for arg in args)
+        return has_value or any(word in self.polarsWords for word in keywords)
 
     @property
     def is_variadic(self) -> bool:

@@ -1,4 +1,4 @@
-"""A user's own Python function over the values of a column. It runs at once, and its results go back as a column."""
+"""A user's own Python function over the values of a column. It runs at once, and gives a pyarrow array."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from . import _handles
 from ._expressions import Expr, Step, _in_order
 from ._types import as_pyarrow_type
 
@@ -22,7 +21,7 @@ def _checked(caller: str, results: Any, return_dtype: Any, rows: int) -> Any:
     values = pa.chunked_array(results) if hasattr(results, "__arrow_c_stream__") else pa.array(results)
     if len(values) != rows:
         raise pa.ArrowInvalid(f"{caller}: the function gave {len(values)} values for {rows} rows.")
-    return _handles.adopt("array", values.cast(wanted))
+    return values.cast(wanted)
 
 
 def map_elements(column: Any, function: Callable[[Any], Any], return_dtype: Any, skip_nulls: bool) -> Any:

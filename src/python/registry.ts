@@ -29,6 +29,7 @@ export interface PythonFunction {
   readonly options: readonly PythonOption[];
   /** The keywords, and the values given by position, that give its method Polars' behaviour. */
   readonly polarsWords?: readonly string[];
+  readonly polarsValues?: readonly string[];
 }
 
 function plainDefault({ kind, default: value }: OptionField): unknown {
@@ -48,6 +49,7 @@ export function pythonFunctions(): PythonFunction[] {
       signatures: signatures.map((classes) => `(${classes.join(", ")})`),
       optionsClass: options?.className,
       polarsWords: sharedNames[methodName(declaration) ?? ""]?.words.map(snakeCase),
+      polarsValues: sharedNames[methodName(declaration) ?? ""]?.values,
       options: Object.entries(options?.fields ?? {}).map(([name, field]) => ({
         name: snakeCase(name),
         kind: field.kind,

@@ -6,50 +6,61 @@ import { join } from "node:path";
 import { afterAll, test } from "vitest";
 import { root } from "../../scripts/shell.js";
 
-const TOUR_QUERY = `
-import { col, stats } from "broadhead";
-import { python } from "#src/python/index.js";
-const session = await python();
-await session.exec("import polars; df = polars.read_parquet('node_modules/vega-datasets/data/flights-3m.parquet')");
-const late = (await session.get("df")).filter(col("delay").greater(15)).groupBy("origin");
-const sorted = late.agg({ flights: col("delay").count(), meanDelay: col("delay").mean() }).sort("flights", { descending: true });
-console.log(sorted.head(5).toArray().length, sorted.numRows, stats().compiles);`;
-
-const PARQUET_READS = `
-import { stats } from "broadhead";
-import { openParquet } from "#src/io/parquet/index.js";
-const file = openParquet("node_modules/vega-datasets/data/flights-3m.parquet");
-for (const keepDictionaries of [false, true]) file.read([0, 1], [...file.fields.keys()], { keepDictionaries });
-console.log(stats().compiles);`;
-
-// None of these has the shape of a query that `warm` rehearses.
-const EVERYDAY_QUERIES = `
+/** It lists the kernels that the work loads and `warm` did not, whatever the cache held before. */
+const AFTER_WARM = `
 import * as bh from "broadhead";
 import { QUERIES } from "#bench/first-run/queries.js";
-const flights = await bh.read("node_modules/vega-datasets/data/flights-3m.parquet");
-const rows = flights.head(600_000);
-const waited = QUERIES.filter(({ data, build }) => {
-  const before = bh.stats().compiles;
-  return data === "flights" && build(rows).toArray().length > 0 && bh.stats().compiles > before;
-});
-console.log(waited.map(({ name }) => name).join(), bh.stats().compiles);`;
+import { run } from "#src/cli/warm.js";
+import { loadListeners } from "#src/device/compile.js";
+import { python } from "#src/python/index.js";
+const { col } = bh;
+const file = "node_modules/vega-datasets/data/flights-3m.parquet";
+const session = await python();
+await session.exec(\`import polars; df = polars.read_parquet('\${file}')\`);
+run([]);
+let doing = "reading";
+loadListeners.add((_, { file }) => console.log(doing, file.path));
+const [read, scanned, fromPolars] = [await bh.read(file), await bh.scan(file), await session.get("df")];
+for (const { name, data, build } of QUERIES) {
+  doing = name;
+  if (data === "flights") build(read).toArray();
+}
+for (const flights of [scanned, fromPolars]) {
+  doing = "the tour";
+  const late = flights.filter(col("delay").greater(15)).groupBy("origin");
+  const means = await late.agg({ flights: col("delay").count(), meanDelay: col("delay").mean() }).collect();
+  console.log(means.sort("flights", { descending: true }).head(5).toArray().length, means.numRows);
+}`;
+
+function outputOf(input, env = {}) {
+  const options = { cwd: root, env: { ...process.env, BROADHEAD_DEVICE: "cpu", ...env }, encoding: "utf8", input };
+  return execFileSync(process.execPath, ["--input-type=module"], options);
+}
 
 const cache = mkdtempSync(join(tmpdir(), "broadhead-warm-"));
 afterAll(() => rmSync(cache, { recursive: true }));
-// What matters here is which kernels the child processes compile, and not how fast those run.
-process.env.NODE_OPTIONS = `--import=${import.meta.resolve("../support/unoptimised.js")}`;
 
-test("after broadhead warm, everyday queries and the reading of files need no compiler", () => {
-  const options = { cwd: root, env: { ...process.env, BROADHEAD_CACHE: cache }, encoding: "utf8" };
-  assert.match(execFileSync(process.execPath, ["dist/src/cli/main.js", "warm"], options), /^Compiled [1-9]\d* kernels/);
-  assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: TOUR_QUERY }), "5 229 0\n");
-  assert.equal(execFileSync(process.execPath, ["--input-type=module"], { ...options, input: PARQUET_READS }), "0\n");
-  const withoutCompiler = { ...options, env: { ...options.env, PATH: "" }, input: EVERYDAY_QUERIES };
-  assert.equal(execFileSync(process.execPath, ["--input-type=module"], withoutCompiler), " 0\n");
+test("broadhead warm meets every kernel of everyday queries, whose shapes it does not know", () => {
+  assert.match(outputOf(AFTER_WARM), /^Compiled \d+ kernels ahead.\n5 229\n5 229\n$/);
+});
+
+test("kernels that were compiled in turn are loaded from one library, and need no compiler", () => {
+  const work = (around) => `
+import * as bh from "broadhead";
+import { intoOneLibrary } from "#src/device/compile.js";
+import { cpuDevice } from "#src/device/cpu.js";
+const { compiler } = cpuDevice();
+const [paths, { load }] = [new Set(), compiler];
+compiler.load = (path, symbol) => (paths.add(path), load(path, symbol));
+const work = () => console.log(String(bh.array([1, 2]).multiply(3).abs().sum()));
+${around};
+console.log(paths.size > 1);`;
+  assert.equal(outputOf(work("intoOneLibrary(cpuDevice(), work)"), { BROADHEAD_CACHE: cache }), "9\ntrue\n");
+  assert.equal(outputOf(work("work()"), { BROADHEAD_CACHE: cache, PATH: "" }), "9\nfalse\n");
 });
 
 function warmWithMockGpu(setting, fault) {
-  const env = { ...process.env, BROADHEAD_CACHE: cache, BROADHEAD_DEVICE: setting, WARM: "1" };
+  const env = { ...process.env, BROADHEAD_DEVICE: setting, WARM: "1" };
   return spawnSync(process.execPath, ["test/metal/fallback-child.js", fault], { cwd: root, env, encoding: "utf8" });
 }
 
@@ -83,12 +94,8 @@ let loaded = 0;
 loadListeners.add(() => loaded++);
 rehearse();
 console.log(loaded > 20, stats().launches + stats().compiles);`;
-  const run = (folder) =>
-    execFileSync(process.execPath, ["--input-type=module"], {
-      cwd: root,
-      env: { ...process.env, BROADHEAD_CACHE: folder },
-      encoding: "utf8",
-      input,
-    });
-  assert.deepEqual([run(cache), run(join(cache, "empty"))], ["true 0\n", "false 0\n"]);
+  assert.deepEqual(
+    [outputOf(input), outputOf(input, { BROADHEAD_CACHE: join(cache, "empty") })],
+    ["true 0\n", "false 0\n"],
+  );
 });

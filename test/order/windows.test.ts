@@ -110,7 +110,10 @@ test("over refuses bad arguments at once", () => {
   assert.throws(() => col("sold").sum().over(), /over needs a key/);
   assert.throws(() => col("sold").sum().over("shop", { descending: true }), /together with orderBy/);
   assert.throws(() => sales.select(col("sold").sum().over("shops")), /Did you mean "shop"/);
-  assert.throws(() => sales.select(col("sold").sortIndices().over("shop")), /sort_indices cannot work per group/);
+  assert.throws(
+    () => sales.select(col("sold").sortIndices().over("shop")),
+    /sort_indices .*cannot stand in an expression/,
+  );
   assert.throws(() => sales.select(col("sold").rollingSum(0)), /window of at least 1/);
 });
 
@@ -171,4 +174,10 @@ testOnDevices("rolling extremes are right across blocks, for windows short and l
       assert.deepEqual(column.rollingMax({ window, minPeriods }).toArray(), expected, `window ${window}`);
     }
   }
+});
+
+test("rank takes an order by position as Arrow's does, and a method as Polars' does", () => {
+  const values = bh.array([10, 30, 10]);
+  assert.deepEqual(values.rank("descending").toArray(), [2n, 1n, 3n]);
+  assert.deepEqual(values.rank("dense", { descending: true }).toArray(), [2n, 1n, 2n]);
 });

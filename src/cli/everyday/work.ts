@@ -124,6 +124,10 @@ export function everydayWork(): Work[] {
         rows()
           .groupBy({ key: col("string").cast("large_string") })
           .agg(summaries),
+      () =>
+        rows()
+          .groupBy(CODED[0])
+          .agg({ std: col("float64").std() }),
       // These keep about a third of the rows, which are then many and yet gathered.
       ...[["string"], ["string", "float64"]].map(
         (keys) => () =>

@@ -64,13 +64,14 @@ export function installVocabulary(): void {
         return applyMethod(name, method, this, given);
       });
     }
-    for (const [name, { words, method }] of Object.entries(sharedNames)) {
+    for (const [name, { words, values, method }] of Object.entries(sharedNames)) {
       const arrows: Call = Reflect.get(prototype, name);
       define(prototype, name, function (...given) {
-        const said = given.flatMap((arg) => (isRecord(arg) ? Object.keys(arg).map(camelCase) : [arg]));
-        return words.some((word) => said.includes(word))
-          ? applyMethod(name, method, this, given)
-          : arrows.apply(this, given);
+        const selects = (arg: unknown): boolean | undefined =>
+          isRecord(arg)
+            ? Object.keys(arg).some((key) => words.includes(camelCase(key)))
+            : values?.includes(arg as string);
+        return given.some(selects) ? applyMethod(name, method, this, given) : arrows.apply(this, given);
       });
     }
   }

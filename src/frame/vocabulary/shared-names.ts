@@ -8,8 +8,9 @@ import { overRows } from "./rolling.js";
 import { called } from "./terms.js";
 
 export interface SharedName {
-  /** What selects it: the names of options, and values that may be given by position. */
+  /** What selects it: the names of these options, or one of these values given by position. */
   readonly words: readonly string[];
+  readonly values?: readonly string[];
   /** The comment and the parameters of its overload, for scripts/generate-methods.js. */
   readonly doc: string;
   readonly parameters: string;
@@ -43,7 +44,8 @@ export const sharedNames: Readonly<Record<string, SharedName>> = {
     ),
   },
   rank: {
-    words: ["method", "descending", ...RANK_METHODS],
+    words: ["method", "descending"],
+    values: RANK_METHODS,
     doc: `Polars' rank, from 1. A null has none, and NaN is greater than every number.
    * @param method The rank that equal values get. Default: "average", which gives float64.
    * @example col("sold").rank("dense", { descending: true }).over("shop")`,
