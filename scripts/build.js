@@ -1,5 +1,5 @@
 // Builds the addon and the TypeScript, each only as far as it is out of date. An argument names one of the two:
-// npm builds "typescript" before it packs, and "addon" where it installs.
+// npm builds "typescript" before it packs, and "addon" where it installs. There, `--warm` also compiles the generic kernels.
 
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -10,7 +10,7 @@ import { missingForBuild } from "./prerequisites.js";
 import { fail, root } from "./shell.js";
 
 const { resolve } = createRequire(import.meta.url);
-const [only] = process.argv.slice(2);
+const [only, option] = process.argv.slice(2);
 
 function node(script, ...args) {
   execFileSync(process.execPath, [script, ...args], { cwd: root, stdio: "inherit" });
@@ -23,7 +23,7 @@ if (only !== "typescript") {
   buildAddon(root, (...args) => node(resolve("node-gyp/bin/node-gyp.js"), ...args));
 }
 // An installed package comes with its TypeScript built. In a checkout, `npm run setup` compiles the kernels.
-if (only === "addon" && !existsSync(join(root, "src"))) (await import("#src/cli/warm.js")).warmOnce();
+if (option === "--warm" && !existsSync(join(root, "src"))) (await import("#src/cli/warm.js")).warmOnce();
 if (only !== "addon") {
   node(resolve("typescript/bin/tsc"), "--noCheck");
   node(join(root, "scripts/generate-methods.js"));

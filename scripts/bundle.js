@@ -41,7 +41,7 @@ const UNUSED_TYPESCRIPT = /^(?!test\/|vitest\.config).*\.[cm]?ts$/;
 const README = `# Broadhead's test bundle
 
 Needs Node 20, g++, and Python with pyarrow and numpy. Set \`BROADHEAD_PYTHON\` if that Python is not \`python3\`.
-Conformance skips and lists what a pyarrow older than 27 cannot judge. Run these in this folder.
+Conformance needs pyarrow 27: an older one cannot judge some functions, and answers others differently. Run these in this folder.
 
 | To run | Command |
 |---|---|

@@ -30,8 +30,8 @@ const ATTRIBUTES = [
 
 const DIAGNOSTIC = /^(?=.*: (?:fatal error|error|warning): )/m;
 
-/** The files that only the other devices are given. */
-const NOT_FOR_METAL = /^cpu\/|^prelude\/(byte_vectors|cpu|cuda|host|hard_f64|msl_in_cxx)\./;
+/** The files that only the other devices are given. Rows that spill are always partitioned by the CPU. */
+const NOT_FOR_METAL = /^cpu\/|^rows\/keys\/partitions\.|^prelude\/(byte_vectors|cpu|cuda|host|hard_f64|msl_in_cxx)\./;
 
 /** Metal copies a struct out of `constant`. OpenCL's implicit constructor and assignment cannot. */
 const COPY_FROM_CONSTANT = /note: .*implicit copy .*(address space '__constant'|'(const )?__constant )/;
