@@ -16,14 +16,15 @@ function node(script, ...args) {
   execFileSync(process.execPath, [script, ...args], { cwd: root, stdio: "inherit" });
 }
 
-if (only !== "addon") (await import("./codec-sources.js")).copyCodecSources();
+const isCheckout = existsSync(join(root, "src"));
+if (isCheckout) (await import("./codec-sources.js")).copyCodecSources();
 if (only !== "typescript") {
   const missing = missingForBuild();
   if (missing) fail(missing);
   buildAddon(root, (...args) => node(resolve("node-gyp/bin/node-gyp.js"), ...args));
 }
 // An installed package comes with its TypeScript built. In a checkout, `npm run setup` compiles the kernels.
-if (option === "--warm" && !existsSync(join(root, "src"))) (await import("#src/cli/warm.js")).warmOnce();
+if (option === "--warm" && !isCheckout) (await import("#src/cli/warm.js")).warmOnce();
 if (only !== "addon") {
   node(resolve("typescript/bin/tsc"), "--noCheck");
   node(join(root, "scripts/generate-methods.js"));

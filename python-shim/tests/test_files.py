@@ -66,14 +66,10 @@ def test_categories_inside_nested_columns_are_read_from_several_row_groups(tmp_p
     assert pa.table(how(tmp_path / "t.parquet")).to_pylist() == table.to_pylist()
 
 
-def test_a_null_fixed_size_list_is_read_or_the_pyarrow_for_it_is_named(tmp_path):
+def test_a_null_fixed_size_list_is_read_whatever_the_version_of_pyarrow(tmp_path):
     frame = pl.DataFrame({"x": pl.Series([[1, 2], None, [3, 4]], dtype=pl.Array(pl.Int32, 2))})
     frame.write_parquet(tmp_path / "t.parquet")
-    if int(pa.__version__.split(".")[0]) >= 26:
-        assert bh.read(tmp_path / "t.parquet").to_pylist() == frame.to_dicts()
-    else:
-        with pytest.raises(pa.ArrowNotImplementedError, match=r"needs pyarrow 26 or later.*upgrade pyarrow\.$"):
-            bh.read(tmp_path / "t.parquet")
+    assert bh.read(tmp_path / "t.parquet").to_pylist() == frame.to_dicts()
 
 
 def test_polars_reads_an_arrow_file_whose_dictionary_grew(tmp_path):
