@@ -9,6 +9,7 @@ const LIMIT_MB = 30;
 const TARGETS = ["broadhead", "capsules"];
 const COPIED = [
   "package.json",
+  "data",
   "dist/src",
   "dist/bench",
   "dist/codecs",

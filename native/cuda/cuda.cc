@@ -1,4 +1,4 @@
-// The cuda device: pooled card memory, staged transfers and launches, all in the order of one stream.
+// The cuda device: pooled GPU memory, staged transfers and launches, all in the order of one stream.
 #include "cuda.h"
 
 #include <algorithm>
@@ -19,16 +19,18 @@ struct Card {
   Handle stream;
 
   Card() {
-    Check(driver().Init(0), "starting");
-    Check(driver().DeviceGet(&ordinal, 0), "opening the first card");
-    Check(driver().PrimaryCtxRetain(&context, ordinal), "opening the first card");
-    Check(driver().CtxSetCurrent(context), "opening the first card");
+    const Status status = driver().Init(0);
+    if (status == kNoDevice || status == kStubLibrary) throw std::runtime_error("the NVIDIA driver sees no GPU");
+    Check(status, "starting");
+    Check(driver().DeviceGet(&ordinal, 0), "opening the first GPU");
+    Check(driver().PrimaryCtxRetain(&context, ordinal), "opening the first GPU");
+    Check(driver().CtxSetCurrent(context), "opening the first GPU");
     Check(driver().StreamCreate(&stream, kStreamNonBlocking), "creating a stream");
   }
 
   int Attribute(int which) const {
     int value;
-    Check(driver().DeviceGetAttribute(&value, which, ordinal), "describing the card");
+    Check(driver().DeviceGetAttribute(&value, which, ordinal), "describing the GPU");
     return value;
   }
 };
@@ -73,12 +75,18 @@ uint8_t* OnHost(Info info, size_t argument, size_t length) {
   return span.data + OffsetWithin(info, argument, span, length);
 }
 
+// open(mostBytes): describes the GPU, of whose memory the pool will take no more than that.
 Napi::Value Open(Info info) {
   char name[256];
   size_t memory;
-  Check(driver().DeviceGetName(name, sizeof name, card().ordinal), "describing the card");
-  Check(driver().DeviceTotalMem(&memory, card().ordinal), "describing the card");
+  int version;
+  Check(driver().DeviceGetName(name, sizeof name, card().ordinal), "describing the GPU");
+  Check(driver().DeviceTotalMem(&memory, card().ordinal), "describing the GPU");
+  Check(driver().DriverGetVersion(&version), "describing the driver");
+  memory = std::min(memory, ToSize(info[0]));
+  pool.Limit(memory);
   auto found = Napi::Object::New(info.Env());
+  found["driver"] = version / 1000;
   found["name"] = Napi::String::New(info.Env(), name);
   found["memory"] = FromSize(info.Env(), memory);
   found["cache"] = card().Attribute(kL2CacheSize);
@@ -180,6 +188,18 @@ void Launch(Info info) {
   small_values().Invalidate();
 }
 
+// A function whose failures in the driver are errors of kind "device", or "memory" when the GPU is full.
+template <typename Body>
+Napi::Function Guarded(Napi::Env env, Body body) {
+  return Napi::Function::New(env, [body](Info info) {
+    try {
+      return body(info);
+    } catch (const DriverError& error) {
+      throw Failure(info.Env(), error.status == kOutOfMemory ? "memory" : "device", error.what());
+    }
+  });
+}
+
 }  // namespace
 
 Napi::Value DeviceSpanToHandle(Napi::Env env, DeviceSpan span) {
@@ -192,7 +212,7 @@ DeviceSpan& HandleToDeviceSpan(const Napi::Value& handle) { return *handle.As<Na
 void NoteShared(Address address) { small_values().Share(address); }
 
 Handle Stream() {
-  Check(driver().CtxSetCurrent(card().context), "selecting the card");
+  Check(driver().CtxSetCurrent(card().context), "selecting the GPU");
   return card().stream;
 }
 
@@ -201,23 +221,24 @@ Handle Stream() {
 Napi::Object CudaExports(Napi::Env env) {
   using namespace cuda;
   auto exports = Napi::Object::New(env);
-  exports["open"] = Napi::Function::New(env, Open);
+  exports["open"] = Guarded(env, Open);
   exports["startsWithin"] = Napi::Function::New(env, StartsWithin);
-  exports["allocate"] = Napi::Function::New(env, AllocateInto);
+  exports["allocate"] = Guarded(env, AllocateInto);
   exports["empty"] = Napi::Function::New(env, [](Info info) { return DeviceSpanToHandle(info.Env(), {}); });
-  exports["upload"] = Napi::Function::New(env, Upload);
-  exports["download"] = Napi::Function::New(env, Download);
-  exports["read"] = Napi::Function::New(env, Read);
-  exports["copy"] = Napi::Function::New(env, Copy);
-  exports["fill"] = Napi::Function::New(env, Fill);
-  exports["loadModule"] = Napi::Function::New(env, LoadModule);
-  exports["findKernel"] = Napi::Function::New(env, FindKernel);
-  exports["launch"] = Napi::Function::New(env, Launch);
+  exports["upload"] = Guarded(env, Upload);
+  exports["download"] = Guarded(env, Download);
+  exports["read"] = Guarded(env, Read);
+  exports["copy"] = Guarded(env, Copy);
+  exports["fill"] = Guarded(env, Fill);
+  exports["loadModule"] = Guarded(env, LoadModule);
+  exports["findKernel"] = Guarded(env, FindKernel);
+  exports["launch"] = Guarded(env, Launch);
   exports["address"] =
       Napi::Function::New(env, [](Info info) { return FromSize(info.Env(), HandleToDeviceSpan(info[0]).address); });
   exports["free"] = Napi::Function::New(env, [](Info info) { HandleToDeviceSpan(info[0]) = {}; });
-  exports["wait"] =
-      Napi::Function::New(env, [](Info) { Check(driver().StreamSynchronize(Stream()), "running a kernel"); });
+  exports["wait"] = Guarded(env, [](Info) { Check(driver().StreamSynchronize(Stream()), "running a kernel"); });
+  exports["trim"] = Guarded(env, [](Info) { pool.Trim(); });
+  exports["heldBytes"] = Napi::Function::New(env, [](Info info) { return FromSize(info.Env(), pool.held()); });
   exports["liveBytes"] = Napi::Function::New(env, [](Info info) { return FromSize(info.Env(), live_bytes); });
   return exports;
 }

@@ -1,4 +1,4 @@
-// Card memory as JavaScript holds it, and the one stream that orders all work on it.
+// GPU memory as JavaScript holds it, and the one stream that orders all work on it.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,7 @@
 
 namespace broadhead::cuda {
 
-// Like Span: a range on the card, and a share in what keeps it valid.
+// Like Span: a range on the GPU, and a share in what keeps it valid.
 struct DeviceSpan {
   std::shared_ptr<void> owner;
   Address address = 0;
@@ -21,7 +21,7 @@ DeviceSpan& HandleToDeviceSpan(const Napi::Value& handle);
 // Call it before another process is given the memory.
 void NoteShared(Address address);
 
-// Starts the card on first use, and makes its context current on the calling thread.
+// Starts the GPU on first use, and makes its context current on the calling thread.
 Handle Stream();
 
 }  // namespace broadhead::cuda

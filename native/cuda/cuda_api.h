@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 
 namespace broadhead::cuda {
 
@@ -12,6 +13,8 @@ using Address = uint64_t;
 using Handle = void*;  // a context, stream, event, module or function
 
 constexpr Status kOutOfMemory = 2;
+constexpr Status kStubLibrary = 34;
+constexpr Status kNoDevice = 100;
 constexpr int kMultiprocessorCount = 16;
 constexpr int kL2CacheSize = 38;
 constexpr int kComputeCapabilityMajor = 75;
@@ -22,6 +25,7 @@ constexpr unsigned kEventDisableTiming = 2;
 // name, exported symbol, parameters
 #define BROADHEAD_CUDA_CALLS(X)                                                      \
   X(Init, "cuInit", (unsigned))                                                      \
+  X(DriverGetVersion, "cuDriverGetVersion", (int*))                                  \
   X(GetErrorString, "cuGetErrorString", (Status, const char**))                      \
   X(DeviceGet, "cuDeviceGet", (int*, int))                                           \
   X(DeviceGetName, "cuDeviceGetName", (char*, int, int))                             \
@@ -55,10 +59,16 @@ struct Driver {
 #undef BROADHEAD_DECLARE
 };
 
-// Loads the driver on first use. Throws std::runtime_error when there is none.
+// A failure of a driver that is installed.
+struct DriverError : std::runtime_error {
+  DriverError(Status status, const std::string& message) : runtime_error(message), status(status) {}
+  Status status;
+};
+
+// Loads the driver on first use. Throws a plain std::runtime_error when there is none.
 const Driver& driver();
 
-// Throws std::runtime_error with the driver's own words.
+// Throws DriverError with the driver's own words, and with the remedy where one is known.
 void Check(Status status, const char* doing);
 
 }  // namespace broadhead::cuda

@@ -1,4 +1,4 @@
-// Where card memory comes from, and how bytes reach it. Only cuda.cc includes this.
+// Where GPU memory comes from, and how bytes reach it. Only cuda.cc includes this.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,10 @@ namespace broadhead::cuda {
 // A freed block can be reused at once: whatever still reads it is earlier in the stream than its next writer.
 class DevicePool {
  public:
-  // Zero when the card is full.
+  // The pool will hold no more than this, in use and idle together.
+  void Limit(size_t bytes) { limit_ = bytes; }
+
+  // Zero when the GPU is full.
   Address Take(size_t size) {
     {
       std::lock_guard lock(mutex_);
@@ -28,15 +31,9 @@ class DevicePool {
         return address;
       }
     }
-    Address address = 0;
-    Status status = driver().MemAlloc(&address, size);
-    if (status == kOutOfMemory) {
-      Trim();
-      status = driver().MemAlloc(&address, size);
-    }
-    if (status == kOutOfMemory) return 0;
-    Check(status, "allocating");
-    return address;
+    if (const Address address = Allocate(size)) return address;
+    Trim();
+    return Allocate(size);
   }
 
   void Give(Address address, size_t size) {
@@ -44,21 +41,37 @@ class DevicePool {
     idle_[size].push_back(address);
   }
 
+  // Gives the idle blocks back to the driver.
   void Trim() {
     Check(driver().StreamSynchronize(Stream()), "running a kernel");
     std::lock_guard lock(mutex_);
     for (auto& [size, idle] : idle_) {
       for (Address address : idle) driver().MemFree(address);
+      held_ -= size * idle.size();
     }
     idle_.clear();
   }
 
+  size_t held() const { return held_; }
+
  private:
+  Address Allocate(size_t size) {
+    if (held_ + size > limit_) return 0;
+    Address address = 0;
+    const Status status = driver().MemAlloc(&address, size);
+    if (status == kOutOfMemory) return 0;
+    Check(status, "allocating");
+    held_ += size;
+    return address;
+  }
+
   std::mutex mutex_;
   std::unordered_map<size_t, std::vector<Address>> idle_;
+  std::atomic<size_t> held_{0};
+  std::atomic<size_t> limit_{SIZE_MAX};
 };
 
-// The card reaches only pinned memory at full speed, and pinning a column costs more than copying it. So transfers
+// The GPU reaches only pinned memory at full speed, and pinning a column costs more than copying it. So transfers
 // pass through two pinned stages: the cores fill or drain one while the bus moves the other.
 class Stages {
  public:

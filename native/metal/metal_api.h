@@ -46,9 +46,16 @@ struct Commands {
 
 Commands BeginCommands();
 
+// The threadgroups of a launch that one dispatch runs: `count` of them from `first` on, out of `total`.
+struct GridPart {
+  uint32_t first;
+  uint32_t count;
+  uint32_t total;
+};
+
 // `args` is copied. `reached` lists every buffer that the kernel may reach by address.
 void Dispatch(const Commands& commands, const Object& pipeline, const void* args, size_t arg_bytes,
-              const std::vector<const Buffer*>& reached, uint32_t groups, uint32_t threads);
+              const std::vector<const Buffer*>& reached, GridPart part, uint32_t threads);
 
 // Returns at once. `done` is called on another thread, with an empty text or with what went wrong.
 void Commit(const Commands& commands, std::function<void(const std::string& failure)> done);

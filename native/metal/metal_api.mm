@@ -160,16 +160,17 @@ Commands BeginCommands() {
 }
 
 void Dispatch(const Commands& commands, const Object& pipeline, const void* args, size_t arg_bytes,
-              const std::vector<const Buffer*>& reached, uint32_t groups, uint32_t threads) {
+              const std::vector<const Buffer*>& reached, GridPart part, uint32_t threads) {
   CallMetal([&]() -> std::string {
     id<MTLComputeCommandEncoder> encoder = Held(commands.encoder);
     [encoder setComputePipelineState:Held(pipeline)];
     [encoder setBytes:args length:arg_bytes atIndex:0];
+    [encoder setBytes:&part length:sizeof part atIndex:1];
     // This makes a buffer resident, and orders the command buffers that use it.
     for (const Buffer* buffer : reached) {
       [encoder useResource:Held(buffer->object) usage:MTLResourceUsageRead | MTLResourceUsageWrite];
     }
-    [encoder dispatchThreadgroups:MTLSize{groups, 1, 1} threadsPerThreadgroup:MTLSize{threads, 1, 1}];
+    [encoder dispatchThreadgroups:MTLSize{part.count, 1, 1} threadsPerThreadgroup:MTLSize{threads, 1, 1}];
     return kDone;
   });
 }

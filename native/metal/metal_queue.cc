@@ -1,5 +1,6 @@
 #include "metal_queue.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -12,11 +13,28 @@ constexpr size_t kMostKernels = 64;
 constexpr size_t kMostBytes = 64 << 20;
 // Pending work holds on to memory that the host has dropped, so the host may not run far ahead.
 constexpr size_t kMostSubmitted = 4;
+// So that macOS has no cause to end it, a launch over more memory than this is cut into dispatches, each in a command
+// buffer of its own. No threadgroup waits for another, so the cuts change no result. Each part keeps enough
+// threadgroups to fill a GPU.
+constexpr size_t kMostDispatchBytes = 128 << 20;
+constexpr size_t kFewestDispatchGroups = 128;
 
 }  // namespace
 
 void Queue::Launch(const Object& pipeline, const void* args, size_t arg_bytes,
                    const std::vector<std::shared_ptr<Block>>& blocks, uint32_t groups, uint32_t threads) {
+  size_t bytes = 0;
+  for (const auto& block : blocks) bytes += block->pages.size;
+  const size_t parts = std::max<size_t>(1, std::min(bytes / kMostDispatchBytes + 1, groups / kFewestDispatchGroups));
+  for (size_t part = 0; part < parts; part++) {
+    const auto first = static_cast<uint32_t>(groups * part / parts);
+    const auto end = static_cast<uint32_t>(groups * (part + 1) / parts);
+    LaunchPart(pipeline, args, arg_bytes, blocks, GridPart{first, end - first, groups}, threads);
+  }
+}
+
+void Queue::LaunchPart(const Object& pipeline, const void* args, size_t arg_bytes,
+                       const std::vector<std::shared_ptr<Block>>& blocks, GridPart part, uint32_t threads) {
   Lock lock(mutex_);
   finished_.wait(lock, [&] { return open_.buffer || unfinished_.size() < kMostSubmitted; });
   ThrowIfFailedBy(newest_);
@@ -32,7 +50,7 @@ void Queue::Launch(const Object& pipeline, const void* args, size_t arg_bytes,
     reached.push_back(&block->buffer);
     open_bytes_ += block->pages.size;
   }
-  Dispatch(open_, pipeline, args, arg_bytes, reached, groups, threads);
+  Dispatch(open_, pipeline, args, arg_bytes, reached, part, threads);
   if (++open_kernels_ >= kMostKernels || open_bytes_ >= kMostBytes) SubmitOpen();
 }
 

@@ -38,6 +38,8 @@ class Queue {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  void LaunchPart(const Object& pipeline, const void* args, size_t arg_bytes,
+                  const std::vector<std::shared_ptr<Block>>& blocks, GridPart part, uint32_t threads);
   void SubmitOpen();
   void Finish(uint64_t batch, const std::string& failure);
   void Fail(uint64_t batch, const std::string& failure);

@@ -1,16 +1,27 @@
 // Stands in for the CUDA driver and NVRTC where data only crosses. It runs no kernel. Card memory is a file mapped
 // twice: the host faults on its "device" address, and the calls here use the copy that lies right after it.
+// The variables MOCK_INIT and MOCK_LAUNCH give the status of those calls, and MOCK_ARCHITECTURE and MOCK_DRIVER
+// describe the GPU. NVRTC's version is set when this is compiled, and its output is the name of the kind of code.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <string>
 
+#ifndef NVRTC_MAJOR
+#define NVRTC_MAJOR 12
+#endif
+
 namespace {
+
+const int kArchitectures[] = {NVRTC_MAJOR == 12 ? 70 : 75, 86, NVRTC_MAJOR == 12 ? 89 : 120};
+
+int Setting(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 struct Block {
   int process;
@@ -62,15 +73,31 @@ int Give(Value* out, Value value) {
 extern "C" {
 
 // clang-format off
-SUCCEEDS(cuInit) SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuCtxSetCurrent)
+SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuCtxSetCurrent)
 SUCCEEDS(cuCtxPushCurrent_v2) SUCCEEDS(cuCtxPopCurrent_v2) SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuStreamCreate)
 SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuEventRecord) SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuGetErrorString)
-SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuModuleGetFunction) SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuMemsetD8Async)
-SUCCEEDS(nvrtcVersion) SUCCEEDS(nvrtcCreateProgram) SUCCEEDS(nvrtcDestroyProgram) SUCCEEDS(nvrtcCompileProgram)
-SUCCEEDS(nvrtcGetProgramLogSize) SUCCEEDS(nvrtcGetProgramLog) SUCCEEDS(nvrtcGetCUBINSize) SUCCEEDS(nvrtcGetCUBIN)
+SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuModuleGetFunction) SUCCEEDS(cuMemsetD8Async)
+SUCCEEDS(nvrtcCreateProgram) SUCCEEDS(nvrtcDestroyProgram) SUCCEEDS(nvrtcCompileProgram)
+SUCCEEDS(nvrtcGetProgramLogSize) SUCCEEDS(nvrtcGetProgramLog)
 int cuDeviceGetName(char* name) { return Copy(name, "mock", 5); }
 // clang-format on
-int cuDeviceGetAttribute(int* value) { return Give(value, 9); }
+int cuInit() { return Setting("MOCK_INIT", 0); }
+int cuLaunchKernel() { return Setting("MOCK_LAUNCH", 0); }
+int cuDriverGetVersion(int* version) { return Give(version, Setting("MOCK_DRIVER", 13) * 1000); }
+
+int cuDeviceGetAttribute(int* value, int which) {
+  const int architecture = Setting("MOCK_ARCHITECTURE", 86);
+  return Give(value, which == 75 ? architecture / 10 : which == 76 ? architecture % 10 : 9);
+}
+
+int nvrtcVersion(int* major, int* minor) { return Give(major, NVRTC_MAJOR) || Give(minor, 0); }
+int nvrtcGetNumSupportedArchs(int* count) { return Give(count, 3); }
+int nvrtcGetSupportedArchs(int* all) { return Copy(all, kArchitectures, sizeof kArchitectures); }
+int nvrtcGetCUBINSize(void*, size_t* size) { return Give(size, size_t{5}); }
+int nvrtcGetCUBIN(void*, char* code) { return Copy(code, "CUBIN", 5); }
+int nvrtcGetPTXSize(void*, size_t* size) { return Give(size, size_t{3}); }
+int nvrtcGetPTX(void*, char* code) { return Copy(code, "PTX", 3); }
+
 int cuDeviceTotalMem_v2(size_t* size) { return Give(size, size_t{1} << 34); }
 int cuMemAllocHost_v2(char** data, size_t size) { return Give(data, new char[size]); }
 

@@ -132,7 +132,7 @@ def test_a_full_card_is_an_error_that_loses_no_column(on_mock):
 
 @pytest.mark.standalone
 def test_a_driver_without_nvrtc_says_how_to_get_it(on_mock):
-    remedy = "NVRTC, which compiles CUDA kernels, was not found as absent.so. Install the CUDA toolkit or"
+    remedy = "NVRTC, which compiles CUDA kernels, was not found at absent.so. Run `pip install nvidia-cuda-nvrtc`"
     script = """
         const ones = bh.array(new Float64Array(5e7).fill(1));
         try { console.log(ones.exp().length) } catch (error) { console.log(error.message) }

@@ -25,7 +25,6 @@ const ATTRIBUTES = [
   "simdgroup_index_in_threadgroup",
   "thread_index_in_simdgroup",
   "threadgroup_position_in_grid",
-  "threadgroups_per_grid",
 ];
 
 const DIAGNOSTIC = /^(?=.*: (?:fatal error|error|warning): )/m;

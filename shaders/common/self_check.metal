@@ -13,7 +13,8 @@ inline float some_float(ulong bits) { return as_type<float>(uint(bits >> 40) + 0
 
 inline void check_arithmetic(device ulong* out, ulong p, ulong q) {
   const f64 x = some_f64(p), y = some_f64(q | 1);
-  out[0] = p * q + mulhi(p, q) + p / (q >> 20 | 1) + ulong(long(p) % long(q >> 40 | 1));
+  out[0] =
+      p * q + mulhi(p, q) + ulong(mulhi(long(q), long(p))) + p / (q >> 20 | 1) + ulong(long(p) % long(q >> 40 | 1));
   out[1] = clz(p >> q % 64) | ctz(p << q % 64) << 8 | popcount(p) << 16;
   // Contraction or fast math would change these bits.
   out[2] = as_type<uint>(some_float(p) * some_float(q) - some_float(p + q)) |

@@ -54,6 +54,9 @@ inline void stream(void* to, const void* from, uint bytes) {
 #if defined(__SSE2__) && !defined(__clang__)
   typedef long long Pair __attribute__((vector_size(16)));
   for (uint i = 0; i < bytes / 16; i++) __builtin_ia32_movntdq((Pair*)to + i, ((const Pair*)from)[i]);
+#elif defined(__clang__)
+  typedef long long Pair __attribute__((vector_size(16)));
+  for (uint i = 0; i < bytes / 16; i++) __builtin_nontemporal_store(((const Pair*)from)[i], (Pair*)to + i);
 #else
   __builtin_memcpy(to, from, bytes);
 #endif

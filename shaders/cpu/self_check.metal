@@ -23,7 +23,9 @@ PER_TASK check_groups(constant Args& a, Task task) {
   for (uint local = 0; local < GROUP_SIZE; local++) {
     uint odd = 0;
     for (uint lane = 0; lane < LANES; lane++) odd |= uint(seeds[local / LANES * LANES + lane] & 1) << lane;
-    out[local * WORDS + 6] = ulong(odd) << 32 | uint(seeds[local ^ 5]);
+    ulong through = 0;
+    for (uint below = local / LANES * LANES; below <= local; below++) through += seeds[below];
+    out[local * WORDS + 6] = (ulong(odd) << 32 | uint(seeds[local ^ 5] + seeds[local ^ 2] + through)) ^ through;
     out[local * WORDS + 7] = out[(GROUP_SIZE - 1 - local) * WORDS] + sum;
     fetch_max(a.totals, uint(seeds[local]));
     fetch_add(a.totals + 1, uint(seeds[local]));

@@ -23,7 +23,7 @@ struct Spans {
 template <typename Fold, typename T>
 inline void merge_lanes(T total, Thread t, threadgroup ulong* cells) {
   UNROLL for (uint distance = LANES / 2; distance > 0; distance /= 2) {
-    total = Fold::merge(total, from_lane(total, t.lane ^ distance));
+    total = Fold::merge(total, from_lane(total, PartnerLane{distance, t.lane}));
   }
   if (t.lane == 0) cells[t.simd] = to_cell(total);
 }

@@ -1,6 +1,7 @@
 // A GPU's part of the self-check, whose answers cpu/self_check.metal has.
 
 #include "common/self_check.metal"
+#include "gpu/lanes.metal"
 
 struct Args {
   device const ulong* seeds;
@@ -27,7 +28,8 @@ PER_THREAD check_groups(constant Args& a, Thread t, threadgroup Shared& shared) 
   const uint seed = uint(a.seeds[row]);
   device ulong* out = a.out + row * WORDS;
   const uint odd = lanes_where(seed & 1);
-  out[6] = ulong(odd) << 32 | word_from_lane(seed, t.lane ^ 5);
+  const uint shuffled = from_lane(seed, t.lane ^ 5) + from_lane(seed, PartnerLane{2, t.lane});
+  out[6] = (ulong(odd) << 32 | (shuffled + sum_through_lane(seed, t.lane))) ^ sum_through_lane(a.seeds[row], t.lane);
 
   if (t.local == 0) store_word(&shared.sum, 0);
   shared.mirrored[t.local] = out[0];

@@ -16,10 +16,10 @@ struct Task {
 #define COLD __attribute__((noinline, cold)) static
 
 // Promises that the iterations of the next loop touch separate memory.
-#ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
 // Unrolled before the vectoriser sees it, a short loop would stay scalar.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
+#else
 #define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 8")
 #endif
 

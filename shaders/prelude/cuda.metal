@@ -20,9 +20,11 @@ inline uint clz(uint x) { return __clz(x); }
 inline ulong clz(ulong x) { return __clzll(x); }
 inline uint ctz(uint x) { return __clz(__brev(x)); }
 inline ulong ctz(ulong x) { return __clzll(__brevll(x)); }
+#ifndef HAS_SOFT_MULHI
 inline uint mulhi(uint x, uint y) { return __umulhi(x, y); }
 inline ulong mulhi(ulong x, ulong y) { return __umul64hi(x, y); }
 inline long mulhi(long x, long y) { return __mul64hi(x, y); }
+#endif
 
 inline uint load_word(const atomic_uint* at) { return *static_cast<const volatile uint*>(&at->word); }
 #define HAS_PEEK_WORD

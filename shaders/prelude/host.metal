@@ -21,9 +21,11 @@ inline uint clz(uint x) { return x ? __builtin_clz(x) : 32; }
 inline ulong clz(ulong x) { return x ? __builtin_clzl(x) : 64; }
 inline uint ctz(uint x) { return x ? __builtin_ctz(x) : 32; }
 inline ulong ctz(ulong x) { return x ? __builtin_ctzl(x) : 64; }
+#ifndef HAS_SOFT_MULHI
 inline uint mulhi(uint x, uint y) { return ulong(x) * y >> 32; }
 inline ulong mulhi(ulong x, ulong y) { return static_cast<unsigned __int128>(x) * y >> 64; }
 inline long mulhi(long x, long y) { return static_cast<__int128>(x) * y >> 64; }
+#endif
 
 // All atomics are relaxed, and those that change a word return what it held.
 inline uint load_word(const atomic_uint* at) { return __atomic_load_n(&at->word, __ATOMIC_RELAXED); }

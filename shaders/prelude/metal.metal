@@ -14,6 +14,13 @@ using metal::atomic_uint;
 
 typedef uint Index;
 
+// The threadgroups of a launch that one dispatch runs, as in native/metal/metal_api.h.
+struct GridPart {
+  uint first;
+  uint count;
+  uint total;
+};
+
 template <typename T>
 inline T min(T x, T y) {
   return y < x ? y : x;
@@ -29,9 +36,6 @@ inline uint clz(uint x) { return metal::clz(x); }
 inline ulong clz(ulong x) { return metal::clz(x); }
 inline uint ctz(uint x) { return metal::ctz(x); }
 inline ulong ctz(ulong x) { return metal::ctz(x); }
-inline uint mulhi(uint x, uint y) { return metal::mulhi(x, y); }
-inline ulong mulhi(ulong x, ulong y) { return metal::mulhi(x, y); }
-inline long mulhi(long x, long y) { return metal::mulhi(x, y); }
 
 #define RELAXED metal::memory_order_relaxed
 #define ATOMIC_CHANGE(space, name) \
@@ -66,3 +70,8 @@ inline void lanes_barrier() {
 }
 inline uint lanes_where(bool holds) { return uint(static_cast<metal::simd_vote::vote_t>(metal::simd_ballot(holds))); }
 inline uint word_from_lane(uint word, uint lane) { return metal::simd_shuffle(word, ushort(lane % 32)); }
+
+#define HAS_LANE_SHIFTS
+inline uint word_from_below(uint word, uint distance) { return metal::simd_shuffle_up(word, ushort(distance)); }
+inline uint word_from_partner(uint word, uint mask) { return metal::simd_shuffle_xor(word, ushort(mask)); }
+inline uint sum_through_lane(uint word, uint) { return metal::simd_prefix_inclusive_sum(word); }

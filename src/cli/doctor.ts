@@ -2,11 +2,12 @@
 // Each finding loads what it needs, so that a broken addon is a finding too.
 
 import { execSync } from "node:child_process";
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir, release, totalmem, type } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { kindOf, messageOf } from "../errors.js";
+import { reportFindings, withoutPersonalData } from "./report.js";
 
 const SETTINGS = /^(BROADHEAD_\w+|CXX|CUDA_HOME|CUDA_VISIBLE_DEVICES|XDG_CACHE_HOME)$/;
 
@@ -33,18 +34,21 @@ async function cpu(): Promise<string> {
   return `${cpuDevice().description}\ncompiles and runs kernels`;
 }
 
-async function gpu(): Promise<string> {
+async function gpu(isReport: boolean): Promise<string> {
   const { deviceSetting, gpuName, gpuOpeners } = await import("../device/select.js");
   const { selfCheck } = await import("../device/self-check.js");
+  const { describeFaults, runTrial } = await import("../device/trial.js");
   let found: string = gpuName();
   try {
     const device = gpuOpeners[gpuName()]();
     found = `${device.name}: ${device.description}\n${device.compiler.identity}`;
     const fault = selfCheck(device);
     if (fault) throw new Error(fault);
-    return `${found}\npassed the self-check against the CPU`;
+    const trial = device.needsTrial || isReport ? runTrial() : undefined;
+    if (trial && describeFaults(trial)) throw new Error(`it failed its trial in ${describeFaults(trial)}`);
+    return `${found}\npassed the self-check${trial ? " and the trial of queries" : ""} against the CPU`;
   } catch (error) {
-    const isAbsent = found === gpuName() && kindOf(error) !== "device" && deviceSetting() !== gpuName();
+    const isAbsent = found === gpuName() && !kindOf(error) && deviceSetting() !== gpuName();
     if (isAbsent) return `none (${messageOf(error)})`;
     throw new Error(`${found}\n${messageOf(error)}`);
   }
@@ -71,7 +75,7 @@ async function cache(): Promise<string> {
   return `${folder}\n${files.filter((file) => file.isSymbolicLink()).length} kernel modules, ${megabytes.toFixed(1)} MB`;
 }
 
-const FINDINGS: Readonly<Record<string, () => string | Promise<string>>> = {
+const FINDINGS: Readonly<Record<string, (isReport: boolean) => string | Promise<string>>> = {
   Broadhead: versions,
   System: () => `${type()} ${release()} ${process.arch}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
   Settings: settings,
@@ -82,22 +86,31 @@ const FINDINGS: Readonly<Record<string, () => string | Promise<string>>> = {
   Cache: cache,
 };
 
-/** Prints each finding as it is made, so that a crash leaves the earlier ones. Fails if any is a problem. */
+const REPORT_FILE = "broadhead-report.txt";
+
+/** Gives each finding as it is made, so that a crash leaves the earlier ones. Fails if any is a problem. */
 export async function run(args: string[]): Promise<number> {
-  parseArgs({ args });
+  const { values, positionals } = parseArgs({ args, options: { report: { type: "boolean" } }, allowPositionals: true });
+  const isReport = values.report ?? false;
+  if (!isReport && positionals.length > 0) throw new Error(`Functions such as "${positionals[0]}" go with --report.`);
+  if (isReport) writeFileSync(REPORT_FILE, "");
+  const say = (text: string): void => {
+    // What is printed may be made public too, and a home folder names its user.
+    console.log(homedir() === "/" ? text : text.replaceAll(`${homedir()}/`, "~/"));
+    if (isReport) appendFileSync(REPORT_FILE, `${withoutPersonalData(text)}\n`);
+  };
   const problems: string[] = [];
-  for (const [title, find] of Object.entries(FINDINGS)) {
+  for (const [title, find] of Object.entries({ ...FINDINGS, ...(isReport && reportFindings(positionals)) })) {
     let text: string;
     try {
-      text = await find();
+      text = await find(isReport);
     } catch (error) {
       problems.push(title);
       text = `PROBLEM: ${messageOf(error).trim()}`;
     }
-    // The report is meant to be made public, and a home folder names its user.
-    if (homedir() !== "/") text = text.replaceAll(`${homedir()}/`, "~/");
-    console.log(title.padEnd(11) + text.replaceAll("\n", "\n".padEnd(12)));
+    say(`${title.padEnd(10)} ${text.replaceAll("\n", "\n".padEnd(12))}`);
   }
-  console.log(problems.length > 0 ? `\nProblems: ${problems.join(", ")}` : "\nNo problems found.");
+  say(problems.length > 0 ? `\nProblems: ${problems.join(", ")}` : "\nNo problems found.");
+  if (isReport) console.log(`Wrote ${REPORT_FILE}, which names no user, machine or folder.`);
   return problems.length > 0 ? 1 : 0;
 }

@@ -22,8 +22,9 @@ const commands: Record<string, Command> = {
     load: () => import("./install.js"),
   },
   doctor: {
-    usage: "",
-    summary: "Check the devices, compiler, Python link and cache, and print a report",
+    usage: "[--report [FUNCTION ...]]",
+    summary:
+      "Check the devices, compiler, Python link and cache. --report also tests and times them, and writes a file",
     load: () => import("./doctor.js"),
   },
   calibrate: {

@@ -1,35 +1,38 @@
 // `broadhead warm`: compiles the generic kernels of everyday work, so that no ordinary query waits for a compiler.
-// Installing the package or the kernelspec runs it.
+// With a GPU, it also calibrates. Installing the package or the kernelspec runs it.
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { packageRoot } from "../device/addon.js";
-import { eachCompiledTogether, intoOneLibrary } from "../device/compile.js";
+import { eachCompiledTogether, intoOneLibrary, KernelRefused } from "../device/compile.js";
 import { cpuDevice } from "../device/cpu.js";
 import type { Device } from "../device/device.js";
 import { digest } from "../device/digest.js";
 import { cacheFolder, tryToKeep } from "../device/disk-cache.js";
-import { fallsBack, gpuDevice } from "../device/select.js";
+import { deviceSetting, fallsBack, gpuDevice, warnOfRefusal } from "../device/select.js";
 import { pinTier } from "../device/tiers.js";
 import { kindOf, messageOf } from "../errors.js";
 import { tableData } from "../frame/table.js";
 import { array, setWarnings, stats, Table } from "../index.js";
 import { parquetKernels } from "../io/parquet/warm.js";
 import { pinDevice } from "../primitives/routing/router.js";
+import { calibrateOnce } from "./calibrate.js";
 import { everydayWork, type Work } from "./everyday/work.js";
 
 /** A function that refuses a type needs no kernel for it, and one that refuses a value has been compiled by then. */
 const REFUSALS: readonly unknown[] = ["type", "unsupported", "invalid"];
 
-function rehearse(work: Work): void {
+function rehearse(work: Work, device: Device): void {
   try {
     const result = work();
     if (!(result instanceof Table)) return;
     tableData(result);
     result.dispose();
   } catch (error) {
-    if (!REFUSALS.includes(kindOf(error))) throw error;
+    if (error instanceof KernelRefused && device.form === "gpu" && deviceSetting() === "auto")
+      warnOfRefusal(device, error);
+    else if (!REFUSALS.includes(kindOf(error))) throw error;
   }
 }
 
@@ -39,8 +42,8 @@ function rehearse(work: Work): void {
  */
 function compileFor(device: Device): void {
   const all = [...everydayWork(), ...parquetKernels()];
-  const onDevice = (work: Work): void => pinDevice(device, () => pinTier("generic", () => rehearse(work)));
-  onDevice(() => array([1, 2]).sum());
+  const onDevice = (work: Work): void => pinDevice(device, () => pinTier("generic", () => rehearse(work, device)));
+  pinDevice(device, () => pinTier("generic", () => array([1, 2]).sum()));
   intoOneLibrary(device, () => {
     for (const step of [29, 5, 1]) {
       eachCompiledTogether(
@@ -60,6 +63,7 @@ export function run(args: string[]): void {
   for (const device of new Set([cpuDevice(), gpuDevice() ?? cpuDevice()])) {
     try {
       compileFor(device);
+      if (device.form === "gpu") calibrateOnce(device);
     } catch (error) {
       // Pinned work does not fall back by itself. A query would, so the GPU's fault must not stop the set-up.
       const isGpuFull = device.form === "gpu" && kindOf(error) === "memory";

@@ -15,7 +15,7 @@ type Compiles = Pick<Compiler, "compile">;
 
 function compilerFor(recipe: CompilerRecipe): Compiles {
   if (recipe.kind === "host") return hostCompiler(recipe.flags);
-  return recipe.kind === "nvrtc" ? nvrtcCompiler(recipe.architecture) : openMetal().compiler;
+  return recipe.kind === "nvrtc" ? nvrtcCompiler(recipe.target) : openMetal().compiler;
 }
 
 const compilers = new Map<string, Compiles>();

@@ -3,7 +3,7 @@
 import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { BroadheadError } from "../errors.js";
+import { BroadheadError, kindOf, messageOf } from "../errors.js";
 import { counters } from "./counters.js";
 import type { Compiler, Device, Kernel } from "./device.js";
 import { digest } from "./digest.js";
@@ -17,6 +17,13 @@ export class CompileDeferred extends Error {
   override readonly name = "CompileDeferred";
 }
 
+/** The device cannot run one kernel, though it may well run others. */
+export class KernelRefused extends BroadheadError {
+  constructor(message: string) {
+    super("device", message);
+  }
+}
+
 /** Starting a compiler costs as much as a few kernels do; past this many, sharing a compilation gains nothing. */
 const MODULES_PER_COMPILATION = 24;
 
@@ -27,6 +34,8 @@ let deferring = false;
 const deferred = new Map<Device, Map<string, Module>>();
 /** The compiler's words for each key that failed. */
 const complaints = new Map<string, string>();
+/** For each device, the shader files that it got wrong, and how that showed. */
+const withdrawn = new WeakMap<Device, { files: readonly string[]; reason: string }>();
 const deviceKeys = new WeakMap<Device, string>();
 
 /** A digest of all that decides the module's binary for the device. */
@@ -128,8 +137,18 @@ export function compileMissing(device: Device, modules: readonly Module[]): void
   compileOnAllCores(device, [...missing.values()]);
 }
 
+/** The files of shaders/ that the module names itself. */
+export const filesOf = ({ file, includes }: Module): string[] => [file.path, ...includes];
+
+/** From now on the device loads no module that uses one of these files. */
+export function withdrawFiles(device: Device, files: readonly string[], reason: string): void {
+  withdrawn.set(device, { files, reason });
+}
+
 /** The module's kernels, by entry name. */
 export function loadKernels(device: Device, module: Module): Map<string, Kernel> {
+  const faulty = withdrawn.get(device);
+  if (faulty && filesOf(module).some((file) => faulty.files.includes(file))) throw new KernelRefused(faulty.reason);
   let path = pathOf(device, module);
   if (!path) {
     compileMissing(device, [module]);
@@ -138,12 +157,17 @@ export function loadKernels(device: Device, module: Module): Map<string, Kernel>
   if (!path) {
     const key = keyOf(device, module);
     const complaint = complaints.get(key) ?? "The compile cache lost the result.";
-    // The cause may pass, as when the compiler was killed.
-    if (!deferring) complaints.delete(key);
-    throw new BroadheadError("device", `Compiling ${module.file.path} for ${device.name} failed:\n${complaint}`);
+    // The cause may pass, as when the compiler's process was killed. A GPU's compiler runs in this one.
+    if (!deferring && device.form === "cpu") complaints.delete(key);
+    throw new KernelRefused(`Compiling ${module.file.path} for ${device.name} failed:\n${complaint}`);
   }
   for (const listen of loadListeners) listen(device, module);
-  return new Map(module.file.entries.map(({ name }) => [name, device.compiler.load(path, symbolOf(module, name))]));
+  try {
+    return new Map(module.file.entries.map(({ name }) => [name, device.compiler.load(path, symbolOf(module, name))]));
+  } catch (error) {
+    if (kindOf(error) !== "device") throw error;
+    throw new KernelRefused(`Loading ${module.file.path} on ${device.name} failed: ${messageOf(error)}`);
+  }
 }
 
 /**

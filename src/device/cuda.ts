@@ -4,6 +4,7 @@ import { addonPart, type Handle } from "./addon.js";
 import { counters } from "./counters.js";
 import {
   type Compiler,
+  type CudaTarget,
   type Device,
   type Dialect,
   type Entry,
@@ -11,6 +12,7 @@ import {
   type Kernel,
   type Memory,
 } from "./device.js";
+import { bytesSetting } from "./host-limit.js";
 import { HostMemory, type SpanHandle } from "./host-memory.js";
 import { nvrtcCompiler } from "./nvrtc.js";
 import { SpareHandles } from "./small.js";
@@ -18,7 +20,7 @@ import { SpareHandles } from "./small.js";
 export type GpuHandle = Handle<"GPU memory">;
 
 const native = addonPart<{
-  open(): { name: string; memory: number; cache: number; multiprocessors: number; architecture: number };
+  open(mostBytes: number): CudaTarget & { name: string; memory: number; cache: number; multiprocessors: number };
   startsWithin(milliseconds: number): boolean;
   empty(): GpuHandle;
   allocate(into: GpuHandle, size: number): number;
@@ -33,6 +35,10 @@ const native = addonPart<{
   findKernel(module: Handle<"module">, symbol: string): Kernel;
   launch(kernel: Kernel, args: Uint32Array, groups: number, threads: number): void;
   wait(): void;
+  /** Gives the pool's idle blocks back to the driver. */
+  trim(): void;
+  /** The pool's bytes, in use and idle. */
+  heldBytes(): number;
   liveBytes(): number;
 }>("cuda");
 
@@ -83,10 +89,10 @@ export const cudaDialect: Dialect = {
   entryPoint,
 };
 
-function gpuCompiler(architecture: number): Compiler {
+function gpuCompiler({ architecture, driver }: CudaTarget): Compiler {
   const modules = new Map<string, Handle<"module">>();
   return {
-    ...nvrtcCompiler(architecture),
+    ...nvrtcCompiler({ architecture, driver }),
     load(path, symbol) {
       const module = modules.get(path) ?? native.loadModule(readFileSync(path));
       modules.set(path, module);
@@ -103,7 +109,25 @@ function noteWait(): void {
   busy = false;
 }
 
+/** The pool keeps freed blocks for the next query until nothing has been allocated for this long. */
+const IDLE_MS = 10_000;
+let idleWatch: NodeJS.Timeout | undefined;
+let hasAllocated = false;
+
+/** It goes on while the pool holds anything, since the collector may free a column at any time. */
+function trimIfIdle(): void {
+  try {
+    if (!hasAllocated) native.trim();
+  } catch {
+    // The GPU has failed, which the next use of it reports.
+  }
+  hasAllocated = false;
+  idleWatch = native.heldBytes() > 0 ? idleWatch?.refresh() : undefined;
+}
+
 function allocate(size: number): GpuMemory {
+  hasAllocated = true;
+  idleWatch ??= setTimeout(trimIfIdle, IDLE_MS).unref();
   const handle = spareHandles.take();
   return new GpuMemory(handle, size, native.allocate(handle, size));
 }
@@ -130,7 +154,7 @@ export const isCudaStarting = (): boolean => hasDriver() && !native.startsWithin
 
 /** The first NVIDIA GPU. Throws when there is no driver, GPU or compiler. */
 export function openCuda(): Device {
-  const gpu = native.open();
+  const gpu = native.open(bytesSetting("BROADHEAD_GPU_MEMORY") ?? Number.MAX_SAFE_INTEGER);
   return {
     name: "cuda",
     description: `${gpu.name}, ${Math.round(gpu.memory / 2 ** 30)} GiB`,
@@ -142,7 +166,7 @@ export function openCuda(): Device {
     cachedBytes: gpu.cache * 0.4,
     unified: false,
     dialect: cudaDialect,
-    compiler: gpuCompiler(gpu.architecture),
+    compiler: gpuCompiler(gpu),
     allocate,
     copy,
     attach(host) {

@@ -42,10 +42,17 @@ export interface Dialect {
 /** A loaded entry point. Only its device can look into it. */
 export type Kernel = object;
 
+export interface CudaTarget {
+  /** The GPU's compute capability times ten. */
+  readonly architecture: number;
+  /** The newest major version of CUDA whose code the driver loads. */
+  readonly driver: number;
+}
+
 /** What another process needs to make the same compiler. */
 export type CompilerRecipe =
   | { readonly kind: "host"; readonly flags: readonly string[] }
-  | { readonly kind: "nvrtc"; readonly architecture: number }
+  | { readonly kind: "nvrtc"; readonly target: CudaTarget }
   | { readonly kind: "metal" };
 
 export interface Compiler {
@@ -91,6 +98,8 @@ export interface Device {
   readonly cachedBytes?: number;
   /** Whether `attach` and `detach` give the same pages instead of a copy. */
   readonly unified: boolean;
+  /** Whether it must pass the trial of whole queries (trial.ts) before it gets a user's. */
+  readonly needsTrial?: boolean;
   readonly dialect: Dialect;
   readonly compiler: Compiler;
 

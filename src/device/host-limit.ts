@@ -4,15 +4,19 @@
 import { freemem, totalmem } from "node:os";
 import { BroadheadError } from "../errors.js";
 
-const setting = process.env.BROADHEAD_HOST_MEMORY;
-if (setting && !(Number(setting) >= 2 ** 20)) {
-  throw new BroadheadError("invalid", `BROADHEAD_HOST_MEMORY is "${setting}", but must be bytes, from ${2 ** 20}.`);
+/** The bytes that an environment variable gives, if it is set. */
+export function bytesSetting(name: string): number | undefined {
+  const text = process.env[name];
+  if (!text) return undefined;
+  if (Number(text) >= 2 ** 20) return Number(text);
+  throw new BroadheadError("invalid", `${name} is "${text}", but must be bytes, from ${2 ** 20}.`);
 }
 
+const setting = bytesSetting("BROADHEAD_HOST_MEMORY");
+
 /** The machine's memory, or its container's, or the setting. */
-export const HOST_CAPACITY: number = setting
-  ? Number(setting)
-  : Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+export const HOST_CAPACITY: number =
+  setting ?? Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 
 /** The rest is for the pool, JavaScript's heap and Python. */
 const MOST_LIVE_BYTES = setting ? HOST_CAPACITY : (HOST_CAPACITY * 7) / 8;

@@ -32,16 +32,21 @@ function entryPoint({ symbol, callee, args, per, shared }: Entry): string {
   ${callee}(a, thread_at(group, groups, place)${shared ? ", shared" : ""});`;
   return `${threadgroupLimit(shared)}
 [[max_total_threads_per_threadgroup(${GROUP_SIZE})]] kernel void ${symbol}(
-    constant ${args}& a [[buffer(0)]],
-    uint group [[threadgroup_position_in_grid]], uint groups [[threadgroups_per_grid]],
+    constant ${args}& a [[buffer(0)]], constant GridPart& part [[buffer(1)]],
+    uint position [[threadgroup_position_in_grid]],
     uint simd [[simdgroup_index_in_threadgroup]], uint lane [[thread_index_in_simdgroup]]) {
-  const uint place = simd * LANES + lane;
+  const uint group = part.first + position, groups = part.total, place = simd * LANES + lane;
   ${body}
 }`;
 }
 
 export const metalDialect: Dialect = {
-  prelude: '#define HAS_ATOMIC64 0\n#include "prelude/metal.metal"\n#include "prelude/soft_f64.metal"\n',
+  prelude: `#define HAS_ATOMIC64 0
+#define LOADS_WHOLE_WORDS
+#include "prelude/metal.metal"
+#include "prelude/soft_mulhi.metal"
+#include "prelude/soft_f64.metal"
+`,
   entryPoint,
 };
 

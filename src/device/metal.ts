@@ -172,6 +172,7 @@ function metalDevice(native: Native, compiling?: Pick<Device, "dialect" | "compi
     capacity: gpu.memory,
     atomic64: false,
     unified: true,
+    needsTrial: true,
     dialect: metalDialect,
     compiler: metalCompiler(native, `Metal 3.0, safe math, ${gpu.name}, macOS ${gpu.system}`),
     ...compiling,

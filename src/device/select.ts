@@ -5,13 +5,14 @@ import { isCudaStarting, openCuda } from "./cuda.js";
 import type { Device } from "./device.js";
 import { openMetal } from "./metal.js";
 import { verdictOn } from "./self-check.js";
+import { applyTrial, isOnTrial } from "./trial.js";
 
 const SETTINGS = ["auto", "cpu", "cuda", "metal"] as const;
 
 export type DeviceSetting = (typeof SETTINGS)[number];
 
 /**
- * Each throws when its GPU cannot start. An error of kind "device" means that the machine has the GPU, or should have.
+ * Each throws when its GPU cannot start. An error that has a kind means that the machine has the GPU, or should have.
  * Tests put failing ones here.
  */
 export const gpuOpeners: Record<"cuda" | "metal", () => Device> = { cuda: openCuda, metal: openMetal };
@@ -21,6 +22,9 @@ let setting: DeviceSetting | undefined;
 let opened: Device | null | undefined;
 /** It still holds the columns that it made, but gets no more work. */
 let abandoned = false;
+/** The GPU, if it has been started but not yet checked. */
+let started: Device | undefined;
+let hasWarnedOfRefusal = false;
 
 /** BROADHEAD_DEVICE. */
 export function deviceSetting(): DeviceSetting {
@@ -52,9 +56,10 @@ function open(): Device | null {
   const name = gpuName();
   let device: Device | undefined;
   try {
-    device = gpuOpeners[name]();
+    device = started ?? gpuOpeners[name]();
     const fault = verdictOn(device);
     if (fault) throw new BroadheadError("device", fault);
+    if (device.needsTrial) applyTrial(device);
     return device;
   } catch (error) {
     if (kindOf(error) === "interrupted") throw error;
@@ -62,7 +67,7 @@ function open(): Device | null {
       throw new BroadheadError("device", `BROADHEAD_DEVICE asks for ${name}, which cannot start: ${messageOf(error)}`);
     }
     // A machine without a GPU needs no warning.
-    if (device || kindOf(error) === "device") warnOfCpu(name, "cannot start", error);
+    if (device || kindOf(error)) warnOfCpu(name, "cannot start", error);
     return null;
   }
 }
@@ -73,9 +78,18 @@ export function gpuDevice(): Device | undefined {
   return abandoned ? undefined : (opened ?? undefined);
 }
 
-/** Whether `gpuDevice` would keep its caller waiting. The first call starts the GPU in the background. Metal needs no time. */
+/** Whether `gpuDevice` would keep its caller waiting. The first call starts the GPU, or its trial, in the background. */
 export function isGpuStarting(): boolean {
-  return opened === undefined && gpuOpeners[gpuName()] === openCuda && isCudaStarting();
+  if (opened !== undefined) return false;
+  const opener = gpuOpeners[gpuName()];
+  if (opener === openCuda) return isCudaStarting();
+  try {
+    started ??= opener();
+  } catch {
+    // `gpuDevice` meets the same error, and reports it.
+    return false;
+  }
+  return started.needsTrial === true && isOnTrial(started);
 }
 
 /** The GPU, only if something has already opened it. */
@@ -92,4 +106,10 @@ export function fallsBack(device: Device, error: unknown): boolean {
   if (!abandoned) warnOfCpu(device.name, "failed", error);
   abandoned = true;
   return true;
+}
+
+/** Says, once, that operations which need a kernel that the GPU cannot run go to the CPU. */
+export function warnOfRefusal(device: Device, error: unknown): void {
+  if (!hasWarnedOfRefusal) warnOfCpu(device.name, "cannot run some operations, though it keeps the others", error);
+  hasWarnedOfRefusal = true;
 }

@@ -66,8 +66,8 @@ export function run(declaration: Declaration, args: readonly Datum[], options: G
   );
 }
 
-export function costOf({ name, kind }: Declaration): Cost {
-  return { name, like: kind === "row" ? "multiply" : kind === "vector" ? "unique" : "sum" };
+export function costOf({ name, kind, costsLike }: Declaration): Cost {
+  return { name, like: costsLike ?? (kind === "row" ? "multiply" : kind === "vector" ? "unique" : "sum") };
 }
 
 /** Runs it as an operation of its own. */

@@ -26,6 +26,8 @@ interface Common<O> {
   readonly limit?: string;
   /** For the coverage page: the part of its work that is done on the host. */
   readonly onHost?: string;
+  /** A function of similar cost, by whose crossover it is routed if it has none of its own. */
+  readonly costsLike?: string;
 }
 
 /** Each row of the result comes from the same row of the arguments. */

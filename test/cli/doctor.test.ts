@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { homedir } from "node:os";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { test } from "vitest";
@@ -8,14 +9,14 @@ import { test } from "vitest";
 const main = fileURLToPath(import.meta.resolve("#src/cli/main.js"));
 
 /** `gpu` is the source of a function that stands in for opening the GPU, given one that opens the emulator. */
-function doctor(env, gpu) {
+function doctor(env, gpu, { options = [], cwd } = {}) {
   const mock = `
     import { gpuOpeners } from ${JSON.stringify(import.meta.resolve("#src/device/select.js"))};
     import { testDevice } from ${JSON.stringify(import.meta.resolve("../support/devices.js"))};
     gpuOpeners.cuda = gpuOpeners.metal = () => (${gpu})(() => testDevice("emulator"));`;
-  const args = ["--import", `data:text/javascript,${encodeURIComponent(mock)}`, main, "doctor"];
+  const args = ["--import", `data:text/javascript,${encodeURIComponent(mock)}`, main, "doctor", ...options];
   const settings = { BROADHEAD_DEVICE: "", BROADHEAD_BRIDGE: "", ...env };
-  return spawnSync(process.execPath, args, { encoding: "utf8", env: { ...process.env, ...settings } });
+  return spawnSync(process.execPath, args, { cwd, encoding: "utf8", env: { ...process.env, ...settings } });
 }
 
 const NO_GPU = '() => { throw new Error("no driver"); }';
@@ -49,4 +50,17 @@ test("a missing compiler is a problem, and a missing GPU only when it was asked 
   assert.match(stdout, /^Compiler +PROBLEM: .*\/no\/such\/compiler/m);
   assert.match(stdout, /^GPU +none \(no driver\)/m);
   assert.match(doctor({ ...env, BROADHEAD_DEVICE: "metal" }, NO_GPU).stdout, /^GPU +PROBLEM: metal\n +no driver/m);
+});
+
+test("a report has conformance and times, in a file that names no folder", (t) => {
+  const cwd = mkdtempSync(join(tmpdir(), "broadhead-doctor-"));
+  t.onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const env = { BROADHEAD_NOTE: "/Volumes/Acme Works/secret", BROADHEAD_USER: "by jo.bloggs", USER: "jo.bloggs" };
+  const { stdout, status } = doctor(env, NO_GPU, { options: ["--report", "negate"], cwd });
+  assert.equal(status, 0, stdout);
+  const report = readFileSync(join(cwd, "broadhead-report.txt"), "utf8");
+  assert.match(report, /^Functions +1 functions on cpu.*\n +conformance: 1 passed, 0 failed/m);
+  assert.match(report, /^Speed +ms for \d+ rows +cpu\n[\s\S]* groupBy +\d+\.\d\d$/m);
+  assert.match(stdout, /Acme Works\/secret[\s\S]*jo.bloggs/);
+  assert.doesNotMatch(report, /Acme|Works|secret|bloggs|\s\/\w+\//);
 });

@@ -8,7 +8,7 @@ import { cudaStrictDialect } from "../support/devices.js";
 test("NVRTC compiles strict mode, and refuses what Metal lacks", (t) => {
   let compiler;
   try {
-    compiler = nvrtcCompiler(90);
+    compiler = nvrtcCompiler({ architecture: 90, driver: 13 });
   } catch (error) {
     return t.skip(error.message);
   }

@@ -153,6 +153,19 @@ for (const name of ["metal-mock", "metal"]) {
       );
     });
 
+    check("a launch over much memory is cut into short dispatches, which run each item and threadgroup once", () => {
+      const [large, values] = [DataBuffer.allocate(200 * 2 ** 20), numbered(300 * 256 + 7)];
+      large.copyFrom(0, DataBuffer.of(values), 0, values.byteLength);
+      const [out, word] = [DataBuffer.filled(values.byteLength, 0), DataBuffer.filled(4, 0)];
+      const shader = new Shader("../test/metal/shaders/planted", { constants: { FAULTY: false } });
+      shader.run("overrun", values.length, { in: large, out });
+      assert.deepEqual(words(out), values);
+      shader.run("take_turns", 300, { in: large, out, word });
+      const threads = Uint32Array.from({ length: 300 * 256 }, (_, n) => n);
+      assert.deepEqual([words(word)[0], words(out).slice(0, threads.length).sort()], [threads.length, threads]);
+      large.discard();
+    });
+
     check("a buffer larger than Metal's limit is an error of kind memory", (device) => {
       assert.throws(() => device.allocate(2 ** 42), { kind: "memory", message: /largest buffer holds \d+ bytes/ });
     });

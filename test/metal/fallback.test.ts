@@ -45,6 +45,10 @@ for (const [fault, cause] of Object.entries(CAUSES)) {
   });
 }
 
+test("a kernel that does not compile takes away only the operations that need it", () => {
+  assert.match(run("auto", "compile").warnings[0], /metal cannot run some operations, though it keeps the others/);
+});
+
 test("a machine without a GPU gets no warning", () => {
   assert.deepEqual(run("auto", "absent"), { results: RIGHT, warnings: [], checks: 0, devices: ["cpu"] });
 });

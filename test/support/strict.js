@@ -6,13 +6,20 @@ import { loadListeners } from "#src/device/compile.js";
 import { threadgroupLimit } from "#src/device/metal-compiler.js";
 
 /**
- * A dialect with software float64, 32-bit atomics and Metal's threadgroup memory. `base` is the device's prelude up to
+ * A dialect with software float64 and mulhi, 32-bit atomics and Metal's threadgroup memory. `base` is the device's prelude up to
  * its float64 type, which is `softF64`.
  */
 export function strictDialect(base, entryPoint, softF64 = '#include "prelude/soft_f64.metal"') {
   return {
     strict: true,
-    prelude: `#define HAS_ATOMIC64 0\n${base}\n${softF64}\n#define double Metal_has_no_double\n`,
+    prelude: `#define HAS_ATOMIC64 0
+#define LOADS_WHOLE_WORDS
+#define HAS_SOFT_MULHI
+${base}
+#include "prelude/soft_mulhi.metal"
+${softF64}
+#define double Metal_has_no_double
+`,
     entryPoint(entry) {
       if (entry.per === "task") return `#error "${entry.callee} is a CPU form"`;
       return `${threadgroupLimit(entry.shared)}\n${entryPoint(entry)}`;

@@ -13,13 +13,15 @@ struct Floored {
   long remainder;
 };
 
-#if defined(COLD) && defined(__AVX2__)
+#if defined(COLD) && (defined(__AVX2__) || defined(__aarch64__))
+#define DIVIDES_IN_FLOATS
+
 // The integer nearest to x * scale, which must be under 2^51.
 inline long scaled_to_nearest(long x, double scale) {
-#ifdef __AVX512DQ__
+#if defined(__AVX512DQ__) || defined(__aarch64__)
   return long(f64_rint(double(x) * scale));
 #else
-  // Vectors cannot convert 64-bit integers, but each half can be made the low bits of a float.
+  // AVX2 cannot convert 64-bit integers, but each half can be made the low bits of a float.
   const double high = f64_from_bits(ulong(x) >> 32 ^ 0x4530000080000000ul) - f64_from_bits(0x4530000080100000ul);
   const double whole = high + f64_from_bits(uint(x) | 0x4330000000000000ul);
   return long(f64_bits(whole * scale + f64_from_bits(0x4338000000000000ul)) - 0x4338000000000000ul);
@@ -30,7 +32,7 @@ inline long scaled_to_nearest(long x, double scale) {
 // Rounds down.
 template <long DIVISOR>
 inline Floored divided_by(long x) {
-#if defined(COLD) && defined(__AVX2__)
+#ifdef DIVIDES_IN_FLOATS
   // Vectors have no 64-bit division. For a large divisor, the nearest quotient in floating point is right or one above.
   if (DIVISOR >= 1 << 16) {
     const long guess = scaled_to_nearest(x, 1.0 / DIVISOR);

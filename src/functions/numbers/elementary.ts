@@ -52,6 +52,7 @@ function real(op: Omit<RowOp, "name">, name: string, doc: string, domain?: Domai
       name: declared,
       doc: check ? `${doc} It is an error if ${check.doc}.` : doc,
       args,
+      costsLike: op.heavy ? (op.detours ? "sin" : "ln") : undefined,
       signatures: alike(args.length, "floating", "number"),
       build(given) {
         const [x, ...others] = inCommonFloat(given, declared);
@@ -71,6 +72,7 @@ function power(name: string, checked: boolean): Declaration {
     name,
     doc: `base ^ exponent. Among integers, a negative exponent is an error, and overflow ${checked ? "is too" : "wraps"}.`,
     args: ["base", "exponent"],
+    costsLike: "ln",
     signatures: alike(2, "floating", "number"),
     build(args) {
       const operands = inCommonNumeric(args, name);

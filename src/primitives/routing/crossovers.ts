@@ -5,12 +5,10 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { cpuDevice } from "../../device/cpu.js";
 import { Key } from "../../device/key.js";
+import { gpuName } from "../../device/select.js";
 import { messageOf } from "../../errors.js";
 import { once } from "../../once.js";
-import { BUILT_IN_CROSSOVERS } from "./built-in-crossovers.js";
-
-/** Rows by `operation` for data of fixed width, and by `operation:bytes` where there are strings or binaries. */
-export type Crossovers = Readonly<Record<string, number>>;
+import { BUILT_IN_CROSSOVERS, type Crossovers, NEVER } from "./built-in-crossovers.js";
 
 /** The calibration file. */
 interface Calibration {
@@ -52,7 +50,10 @@ export function readCalibration(file: string): Crossovers | undefined {
 
 const crossoversInForce = once(() => {
   const measured = readCalibration(calibrationFile());
-  return { crossovers: { ...BUILT_IN_CROSSOVERS, ...measured }, source: measured ? "calibrated" : "built-in" };
+  return {
+    crossovers: { ...BUILT_IN_CROSSOVERS[gpuName()], ...measured },
+    source: measured ? "calibrated" : "built-in",
+  };
 });
 
 /** With the reasons that `explain()` gives on either side of it. */
@@ -75,7 +76,8 @@ export function crossoverFor(name: string, like: string | undefined, bytes: bool
   const keys = [name, like ?? "groupBy"].flatMap((known) => (bytes ? [`${known}:bytes`, known] : [known]));
   const key = keys.find((key) => key in crossovers) ?? "groupBy";
   const words = `${crossovers[key]} rows, the ${source} crossover of ${key}`;
-  crossover = { key, rows: crossovers[key], below: `below ${words}`, reached: `at least ${words}` };
+  const below = crossovers[key] >= NEVER ? `by the ${source} crossovers, the GPU never wins ${key}` : `below ${words}`;
+  crossover = { key, rows: crossovers[key], below, reached: `at least ${words}` };
   found.set(asked, crossover);
   return crossover;
 }

@@ -1,13 +1,13 @@
 import type { Datum } from "../../arrow/data.js";
 import { compileInBackground } from "../../device/background.js";
 import { buffersIn, scoped } from "../../device/buffer.js";
-import { CompileDeferred, compileNow, deferCompiles, takeDeferred } from "../../device/compile.js";
+import { CompileDeferred, compileNow, deferCompiles, KernelRefused, takeDeferred } from "../../device/compile.js";
 import { cpuDevice } from "../../device/cpu.js";
 import { onDevice } from "../../device/current.js";
 import { throwIfInterrupted } from "../../device/interrupt.js";
 import { Listener } from "../../device/listener.js";
 import { evictColdHalf } from "../../device/residents.js";
-import { fallsBack } from "../../device/select.js";
+import { fallsBack, warnOfRefusal } from "../../device/select.js";
 import { tierSetting } from "../../device/tiers.js";
 import { kindOf } from "../../errors.js";
 import { type Cost, type Route, route } from "./router.js";
@@ -37,6 +37,14 @@ export function operation<T>(cost: Cost, inputs: readonly Datum[], work: () => T
         for (const module of takeDeferred(chosen.device)) compileInBackground(chosen.device, module);
         const reason = `${chosen.device.name} is compiling its kernels in the background`;
         return compileNow(() => attempt(name, { device: cpuDevice(), reason }, work));
+      }
+      if (error instanceof KernelRefused && chosen.isOptional) {
+        warnOfRefusal(chosen.device, error);
+        return attempt(
+          name,
+          { device: cpuDevice(), reason: `${chosen.device.name} cannot run one of its kernels` },
+          work,
+        );
       }
       if (kindOf(error) === "memory" && chosen.device.form === "gpu") {
         if (evictColdHalf(buffersIn(inputs))) continue;

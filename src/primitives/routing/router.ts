@@ -4,7 +4,7 @@ import type { ArrayData, Datum } from "../../arrow/data.js";
 import { isBytes } from "../../arrow/type.js";
 import { cpuDevice } from "../../device/cpu.js";
 import type { Device } from "../../device/device.js";
-import { deviceSetting, gpuDevice, isGpuStarting } from "../../device/select.js";
+import { deviceSetting, gpuDevice, gpuName, isGpuStarting } from "../../device/select.js";
 import { BroadheadError, checkNoMore } from "../../errors.js";
 import { readyIfKnown } from "../columns/ready.js";
 import { type Crossover, crossoverFor } from "./crossovers.js";
@@ -68,6 +68,9 @@ export interface Cost {
   readonly query?: object;
 }
 
+/** The crossovers of the functions that take many float64 operations for each row. */
+const ELEMENTARY = ["ln", "sin"];
+
 const onCpu = (reason: string): Route => ({ device: cpuDevice(), reason });
 
 function onGpu(reason: string): Route {
@@ -91,6 +94,9 @@ export function route(cost: Cost, inputs: readonly Datum[]): Route {
   ];
   const lowest = rows >= own.rows ? own : all().reduce((least, each) => (each.rows < least.rows ? each : least));
   if (rows < lowest.rows) return onCpu(lowest.below);
+  // Software float64 can lose more on one function than the GPU gains on the rest of the query.
+  const slow = gpuName() === "metal" && all().find((each) => ELEMENTARY.includes(each.key) && rows < each.rows);
+  if (slow) return onCpu(slow.below);
   if (isGpuStarting()) return onCpu("the GPU is still starting");
   const chosen = onGpu(lowest.reached);
   const stays = !chosen.device.unified && isBetterLeftOnHost(inputs, cost.query ?? {}, all);

@@ -10,7 +10,10 @@ struct EmulatorLaunch {
   unsigned groups;
   unsigned use_count;
   unsigned poison;
-  char failure[496];
+  char failure[488];
+  // Unless `part_groups` is zero, only so many threadgroups run, from `first_group` on.
+  unsigned first_group;
+  unsigned part_groups;
   // Where the failure happened: offsets into the kernel's library, innermost first, ended by 0.
   unsigned trace[16];
   char args[4096];

@@ -37,6 +37,7 @@ void emulator_run_groups(void* given, emulator_body kernel, unsigned long shared
     per_item = false;
     for (order.shuffle(launch->groups); order.left > 0 && !launch->failure[0];) {
       group = order.next();
+      if (!is_in_part(group)) continue;
       first_epoch = ++epoch;
       group_meeting = Meeting{};
       for (Meeting& meeting : simd_meetings) meeting = Meeting{};

@@ -113,12 +113,17 @@ static void give_way() {
   pass_turn();
 }
 
+static bool is_in_part(uint32_t threadgroup) {
+  return launch->part_groups == 0 || threadgroup - launch->first_group < launch->part_groups;
+}
+
 static void run_fiber() {
   if (!per_item) body(launch->args, group, launch->groups, running->local, shared);
   while (per_item && order.left > 0) {
     running->stamp = order.next() + 1;
     running->polls = 0;
-    body(launch->args, running->stamp - 1, 0, 0, nullptr);
+    const uint32_t item = running->stamp - 1;
+    if (is_in_part(item / THREADS % launch->groups)) body(launch->args, item, 0, 0, nullptr);
   }
   void* finished;
   running->saved = nullptr;

@@ -25,7 +25,7 @@ struct Dispatched {
   std::string args;
   // Weak, unlike Metal's, so that a buffer released while work is pending shows.
   std::vector<std::weak_ptr<void>> reached;
-  uint32_t groups;
+  GridPart part;
 };
 
 using Batch = std::vector<Dispatched>;
@@ -33,14 +33,20 @@ using Batch = std::vector<Dispatched>;
 std::string Run(const Dispatched& dispatched) {
   static uint32_t seed = 0;
   std::vector<char> storage(sizeof(EmulatorLaunch) + dispatched.reached.size() * sizeof(EmulatorUse));
-  auto* launch = new (storage.data()) EmulatorLaunch{++seed, dispatched.groups, 0, 0xa5};
+  auto* launch = new (storage.data()) EmulatorLaunch{++seed, dispatched.part.total, 0, 0xa5};
+  launch->first_group = dispatched.part.first;
+  launch->part_groups = dispatched.part.count;
   std::memcpy(launch->args, dispatched.args.data(), dispatched.args.size());
   EmulatorUse* uses = launch->uses;
+  size_t bytes = 0;
   for (const auto& reached : dispatched.reached) {
     const Object buffer = reached.lock();
     if (!buffer) return "a buffer was released while work on it was pending";
     uses[launch->use_count++] = *static_cast<EmulatorUse*>(buffer.get());
+    bytes += uses[launch->use_count - 1].size;
   }
+  const auto [first, count, total] = dispatched.part;
+  if (count > 256 && bytes / total * count > 128 << 20) return "the watchdog ended a long dispatch";
   dispatched.kernel.run(launch, 0, 1, 0);
   return launch->failure;
 }
@@ -75,9 +81,9 @@ Object MakePipeline(const Object& library, const std::string& symbol, uint32_t) 
 Commands BeginCommands() { return {std::make_shared<Batch>()}; }
 
 void Dispatch(const Commands& commands, const Object& pipeline, const void* args, size_t arg_bytes,
-              const std::vector<const Buffer*>& reached, uint32_t groups, uint32_t) {
-  if (groups == 0 || arg_bytes == 0 || arg_bytes >= 4096) throw std::runtime_error("Metal refuses this dispatch");
-  Dispatched dispatched{*static_cast<Kernel*>(pipeline.get()), {static_cast<const char*>(args), arg_bytes}, {}, groups};
+              const std::vector<const Buffer*>& reached, GridPart part, uint32_t) {
+  if (part.count == 0 || arg_bytes == 0 || arg_bytes >= 4096) throw std::runtime_error("Metal refuses this dispatch");
+  Dispatched dispatched{*static_cast<Kernel*>(pipeline.get()), {static_cast<const char*>(args), arg_bytes}, {}, part};
   for (const Buffer* buffer : reached) dispatched.reached.push_back(buffer->object);
   static_cast<Batch*>(commands.buffer.get())->push_back(std::move(dispatched));
 }
