@@ -32,7 +32,7 @@ const USAGE = `npm run bench -- [options] [filter ...]
   --out FOLDER     for results.json, results.md and results.svg (default build/bench)
   --publish NAME   also keeps the run in docs/benchmarks/, and rewrites docs/benchmarks.md
   --from FILE      takes an earlier results.json in place of a run
-npm run bench -- tpch [options] times whole queries; add --help for its options`;
+npm run bench -- tpch|events [options] times whole queries; add --help for its options`;
 const CPU_PEERS = ["pyarrow", "polars", "duckdb"];
 const REHEARSAL_ROWS = 3000;
 const GPU_PEERS = ["torch", "cupy"];

@@ -4,11 +4,11 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "#src/device/addon.js";
 import { type FirstRunReport, markdown as firstRunMarkdown, titleOf as firstRunTitle } from "./first-run/report.js";
+import { type QueriesReport, markdown as queriesMarkdown, titleOf } from "./queries/report.js";
 import { chart, markdown, sections } from "./report.js";
 import type { Report } from "./results.js";
-import { type TpchReport, titleOf, markdown as tpchMarkdown } from "./tpch/report.js";
 
-type AnyReport = Report | TpchReport | FirstRunReport;
+type AnyReport = Report | QueriesReport | FirstRunReport;
 
 const MARK = "<!-- What follows is written by `npm run bench -- --publish NAME`. -->";
 
@@ -17,7 +17,7 @@ function sectionOf(folder: string, name: string): string {
   const kept: AnyReport = JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
   if ("benchmark" in kept && kept.benchmark === "first-run")
     return `## ${firstRunTitle(kept)}\n\n${firstRunMarkdown(kept)}`;
-  if ("benchmark" in kept) return `## ${titleOf(kept)}\n\n${tpchMarkdown(kept)}`;
+  if ("benchmark" in kept) return `## ${titleOf(kept)}\n\n${queriesMarkdown(kept)}`;
   if (sections(kept).length === 0) return `## The Jupyter kernel\n\n${markdown(kept)}`;
   writeFileSync(join(folder, `${name}.svg`), chart(kept));
   const title = kept.gpu?.name ?? `CPU, ${kept.cores} cores`;
@@ -31,7 +31,7 @@ export function publish(report: AnyReport, name: string, docs = join(packageRoot
   writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(report)}\n`);
   // Whole queries come first, since they are what a user waits for.
   const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
-  const isWhole = (file: string): number => Number(/^(tpch|first-run)-/.test(file));
+  const isWhole = (file: string): number => Number(/^(tpch|events|first-run)-/.test(file));
   const parts = files
     .sort()
     .sort((a, b) => isWhole(b) - isWhole(a))

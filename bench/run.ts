@@ -1,7 +1,8 @@
-// `npm run bench`: times whole queries if its first argument is `tpch` or `first-run`, and otherwise single operations.
+// `npm run bench`: times whole queries if its first argument is `tpch`, `events` or `first-run`, and otherwise
+// single operations.
 
 const args = process.argv.slice(2);
-if (args[0] === "tpch") await (await import("./tpch/main.js")).main(args.slice(1));
+if (args[0] === "tpch" || args[0] === "events") await (await import("./queries/main.js")).main(args[0], args.slice(1));
 else if (args[0] === "first-run") (await import("./first-run/main.js")).main(args.slice(1));
 else {
   // A single operation is timed as it runs once it has repeated, which is on fused kernels.

@@ -1,7 +1,7 @@
 // Runs one query once, in a process of its own. The arguments are the query's number and its table's file.
 
 import { read, stats } from "broadhead";
-import { answerOf } from "../tpch/answers.js";
+import { answerOf } from "../queries/answers.js";
 import type { Measured } from "./main.js";
 import { QUERIES } from "./queries.js";
 

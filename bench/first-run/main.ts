@@ -10,7 +10,7 @@ import { freshCaches } from "../caches.js";
 import { circumstances, refuse } from "../command.js";
 import { figure, median } from "../format.js";
 import { publish } from "../publish.js";
-import { type Answer, difference } from "../tpch/answers.js";
+import { type Answer, difference } from "../queries/answers.js";
 import { type DataName, QUERIES } from "./queries.js";
 import { type FirstRun, type FirstRunReport, markdown } from "./report.js";
 

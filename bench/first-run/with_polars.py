@@ -9,7 +9,7 @@ from random import Random
 
 import polars as pl
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tpch"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "queries"))
 from peer import answer_of
 
 ROWS = 1000

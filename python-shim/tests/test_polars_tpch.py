@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from polars_cases import assert_same
 
-SQL = (Path(__file__).parents[2] / "bench/tpch/queries.sql").read_text()
+SQL = (Path(__file__).parents[2] / "bench/queries/tpch/queries.sql").read_text()
 QUERIES = dict(re.findall(r"^-- (Q\d+)\n([^;]+);", SQL.replace(":fraction", "0.001"), re.MULTILINE))
 
 

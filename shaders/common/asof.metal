@@ -74,6 +74,22 @@ inline uint matched_place(constant Args& a, Gap gap, ulong word) {
   return LOOKS_BACK ? place_of(a, gap.group, a.words[next], true) - 1 : next;
 }
 
+// The `count` words from `from` on, which all have one match in their group.
+struct Span {
+  ulong from;
+  ulong count;
+  uint group;
+  uint match;
+};
+
+// Rows of many groups take turns, and their searches lie far apart in memory. So a CPU remembers each group's last
+// span.
+#ifdef COLD
+enum : uint { KNOWN_SPANS = GROUPED ? 2048 : 1 };
+#else
+enum : uint { KNOWN_SPANS = 1 };
+#endif
+
 // Per `block` rows. Rows mostly come in order, and then many lie in the gap of the one before, or in the next gap, and
 // need no search.
 PER_ITEM asof(constant Args& a, Index item) {
@@ -85,10 +101,17 @@ PER_ITEM asof(constant Args& a, Index item) {
   const bool ignores_distance = !(LOOKS_BACK && LOOKS_AHEAD) && a.tolerance == ~0ul;
   const ulong end = min((ulong(item) + 1) * a.block, ulong(a.rows));
   Gap gap = {0ul, 0ul, 0u, 0u, 0u, 0u};
+  Span known[KNOWN_SPANS];
+  for (uint n = 0; n < KNOWN_SPANS; n++) known[n] = Span{0ul, 0ul, 0u, 0u};
   for (ulong i = ulong(item) * a.block; i < end;) {
     const ulong word = needles[i] ^ flip;
     // What lies under a null may be any number.
     const uint group = GROUPED ? min(groups[i], a.last_group) : 0u;
+    thread Span& span = known[group % KNOWN_SPANS];
+    if (GROUPED && span.group == group && word - span.from < span.count) {
+      matches[i++] = span.match;
+      continue;
+    }
     const bool is_in_next =
         group == gap.group && word >= gap.high && gap.end - gap.above > 1 && word < a.words[gap.above + 1];
     gap = is_in_next ? Gap{gap.high, a.words[gap.above + 1], group, gap.above + 1, gap.first, gap.end}
@@ -96,11 +119,10 @@ PER_ITEM asof(constant Args& a, Index item) {
     const uint place = matched_place(a, gap, word);
     const uint match = a.sources && place != NO_ROW ? a.sources[place] : place;
     matches[i++] = match;
-    if (GROUPED && (i == end || groups[i] != group)) continue;
-    // The words that share this match are the `count` from `from` on.
     const bool is_inside = ignores_distance && word > gap.low && word < gap.high;
     const ulong from = is_inside ? gap.low + 1 : word;
     const ulong count = is_inside ? gap.high - from : 1;
-    while (i < end && (needles[i] ^ flip) - from < count && (!GROUPED || groups[i] == group)) matches[i++] = match;
+    if (GROUPED) span = Span{from, count, group, match};
+    while (!GROUPED && i < end && (needles[i] ^ flip) - from < count) matches[i++] = match;
   }
 }

@@ -19,14 +19,15 @@ export interface Job {
   readonly unit: Unit;
 }
 
-/** Starting a process takes some milliseconds of this thread, so that waits for an idle moment or a long query. */
+/** A compiler slows queries whatever its priority. So it waits for an idle moment, unless a kernel stays wanted for long. */
 const IDLE_MS = 200;
 const LONGEST_DELAY_MS = 1000;
+/** A kernel that has not been asked for in this long is no longer taken to be wanted. */
+const LONGEST_PAUSE_MS = 500;
 
 const requested = new Set<string>();
-/** Jobs that the process has not been given yet, and when the first of them came. */
-let unsent: Job[] = [];
-let unsentSince = 0;
+/** Jobs that the process has not been given yet, and since and until when each has been wanted. */
+const unsent = new Map<string, { readonly job: Job; since: number; until: number }>();
 const unfinished = new Set<string>();
 let compiler: ChildProcess | undefined;
 let onSettled: (() => void)[] = [];
@@ -46,8 +47,9 @@ function startCompiler(): ChildProcess {
   const onEnd = (): void => {
     if (compiler !== child) return;
     compiler = undefined;
-    if (child.signalCode) for (const key of unfinished) requested.delete(key);
-    finish([...unfinished]);
+    const sent = [...unfinished].filter((key) => !unsent.has(key));
+    if (child.signalCode) for (const key of sent) requested.delete(key);
+    finish(sent);
   };
   child.on("error", onEnd).on("exit", onEnd).on("message", finish);
   if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
@@ -56,25 +58,54 @@ function startCompiler(): ChildProcess {
   return child;
 }
 
-function sendJobs(): void {
-  if (unsent.length === 0) return;
-  compiler ??= startCompiler();
-  for (const job of unsent) if (compiler.connected) compiler.send(job);
-  unsent = [];
+function sendJobs(keys: Iterable<string> = unsent.keys()): void {
+  for (const key of keys) {
+    compiler ??= startCompiler();
+    if (compiler.connected) compiler.send(unsent.get(key)?.job as Job);
+    unsent.delete(key);
+  }
 }
 
-function sendWhenIdle(): void {
+/** What waits for an idle moment. */
+let postponed: (() => void)[] = [];
+
+function runPostponed(): void {
+  const due = postponed;
+  postponed = [];
+  for (const work of due) work();
+}
+
+function watchForIdleness(): void {
   const before = performance.eventLoopUtilization();
-  const isIdle = (): boolean => performance.eventLoopUtilization(before).utilization < 0.1;
-  setTimeout(() => (isIdle() ? sendJobs() : unsent.length > 0 && sendWhenIdle()), IDLE_MS).unref();
+  const look = (): void => {
+    if (performance.eventLoopUtilization(before).utilization < 0.1) runPostponed();
+    else if (postponed.length > 0) watchForIdleness();
+  };
+  setTimeout(look, IDLE_MS).unref();
+}
+
+/** Runs `work` once this thread has had little to do for a moment. It may never. */
+export function whenIdle(work: () => void): void {
+  if (postponed.push(work) > 1) return;
+  // The executor's worker thread is idle as soon as its query has been answered.
+  if (isMainThread) watchForIdleness();
+  else setImmediate(runPostponed);
 }
 
 function queue(job: Job): void {
+  const now = performance.now();
   unfinished.add(job.key);
-  if (unsent.push(job) === 1 && !compiler) {
-    unsentSince = performance.now();
-    sendWhenIdle();
-  }
+  if (unsent.size === 0) whenIdle(() => sendJobs());
+  unsent.set(job.key, { job, since: now, until: now });
+}
+
+/** Notes that the kernel is still wanted, as it is throughout a long query or a loop. */
+function hasten(key: string): void {
+  const [waiting, now] = [unsent.get(key), performance.now()];
+  if (!waiting) return;
+  if (now - waiting.until > LONGEST_PAUSE_MS) waiting.since = now;
+  waiting.until = now;
+  if (now - waiting.since > LONGEST_DELAY_MS) sendJobs([key]);
 }
 
 /** The executor's worker thread hands its jobs to the main thread, so that there is one queue and one compiler. */
@@ -89,7 +120,7 @@ export function takeJobsFromThreads(): void {
     const job = (event as { data: Job }).data;
     if (unfinished.has(job.key)) return;
     queue(job);
-    sendJobs();
+    sendJobs([job.key]);
   };
 }
 
@@ -109,11 +140,12 @@ export function compileInBackground(device: Device, module: Module): void {
     if (channel && !isMainThread) channel.postMessage(job);
     else queue(job);
   }
-  if (compiler || performance.now() - unsentSince > LONGEST_DELAY_MS) sendJobs();
+  hasten(key);
 }
 
 /** Resolves when all that has been asked for is compiled or has failed, with whether there was anything. */
 export async function backgroundSettled(): Promise<boolean> {
+  runPostponed();
   if (unfinished.size === 0) return false;
   sendJobs();
   compiler?.channel?.ref();

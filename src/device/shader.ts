@@ -78,8 +78,14 @@ export class Shader {
   }
 
   get module(): Module {
-    this.#known.module ??= buildModule(`${this.name}.metal`, this.options, this.generated?.source());
-    return this.#known.module;
+    return this.#known.module ?? this.moduleMaker()();
+  }
+
+  /** A function that gives the module later, and that keeps none of this launch's data alive. */
+  moduleMaker(): () => Module {
+    const [known, name, options] = [this.#known, this.name, this.options];
+    const source = known.module ? undefined : this.generated?.source();
+    return () => (known.module ??= buildModule(`${name}.metal`, options, source));
   }
 
   get isLoaded(): boolean {

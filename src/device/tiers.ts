@@ -2,10 +2,11 @@
 // for work that is large or repeats. Both give the same bits, so the choice is made anew for every launch.
 
 import { BroadheadError } from "../errors.js";
-import { compileInBackground } from "./background.js";
+import { compileInBackground, whenIdle } from "./background.js";
 import { isCompiled } from "./compile.js";
 import type { Device } from "./device.js";
 import type { Key } from "./key.js";
+import type { Module } from "./module.js";
 import type { Shader } from "./shader.js";
 
 const SETTINGS = ["auto", "generic", "fused"] as const;
@@ -40,6 +41,8 @@ interface Demand {
   work: number;
   /** Whether the compile cache has been found to lack it. */
   isAbsent: boolean;
+  /** Whether it has been asked for in an idle moment. */
+  isRequested: boolean;
   /** When to look in the compile cache again for a kernel that has been requested. */
   nextLook: number;
 }
@@ -50,15 +53,24 @@ const WORTH_A_LOOK = 2 ** 23;
 const WORTH_COMPILING = 2 ** 25;
 /** Work that has come this often will probably come again, however small it is. */
 const REPEATS = 4;
+/** Until small work has come this often, its kernel is asked for only when the thread is idle, so no query pays for that. */
+const MANY_REPEATS = 64;
 const MS_BETWEEN_LOOKS = 50;
 
 const demands = new WeakMap<Device, Map<Key, Demand>>();
 
 function demandFor({ device, key }: Shader): Demand {
   const ofDevice = demands.get(device) ?? new Map<Key, Demand>();
-  const demand = ofDevice.get(key) ?? { launches: 0, work: 0, isAbsent: false, nextLook: 0 };
+  const demand = ofDevice.get(key) ?? { launches: 0, work: 0, isAbsent: false, isRequested: false, nextLook: 0 };
   demands.set(device, ofDevice.set(key, demand));
   return demand;
+}
+
+function requestWhenIdle(device: Device, makeModule: () => Module, demand: Demand): void {
+  whenIdle(() => {
+    demand.isRequested = true;
+    if (!isCompiled(device, makeModule())) compileInBackground(device, makeModule());
+  });
 }
 
 /** Whether to run this fused shader now. It never waits for a compiler, unless the setting pins fused kernels. */
@@ -69,7 +81,8 @@ export function takesFused(shader: Shader, work: number): boolean {
   const demand = demandFor(shader);
   demand.launches++;
   demand.work += work;
-  const isWanted = demand.launches >= REPEATS || demand.work >= WORTH_COMPILING;
+  if (demand.launches === REPEATS) requestWhenIdle(shader.device, shader.moduleMaker(), demand);
+  const isWanted = demand.isRequested || demand.launches >= MANY_REPEATS || demand.work >= WORTH_COMPILING;
   if (!isWanted && (demand.isAbsent || demand.work < WORTH_A_LOOK)) return false;
   const now = performance.now();
   if (now < demand.nextLook) return false;

@@ -1,7 +1,8 @@
 // What the executor asks of anything that a plan scans in batches.
 
 import type { ArrayData, ChunkedData, TableData } from "../arrow/data.js";
-import type { Field, Metadata } from "../arrow/type.js";
+import { layoutOf } from "../arrow/layout.js";
+import type { DataType, Field, Metadata } from "../arrow/type.js";
 
 /**
  * A fact about every row that the query wants. A source may use it to skip files, row groups or pages, and may also
@@ -22,6 +23,8 @@ export interface ScanRequest {
   readonly hints: readonly ScanHint[];
   /** The size of batch that suits the query, for a source that can choose. */
   readonly batchRows: number;
+  /** A batch should end sooner if its rows take this many bytes in a file, once decompressed. */
+  readonly batchBytes?: number;
   /** Set if the query may not want all the batches, so that none should be read ahead. */
   readonly mayStopEarly?: boolean;
   /** The numbers of the partitions that may have wanted rows, ascending. By default all may. */
@@ -30,9 +33,20 @@ export interface ScanRequest {
 
 /**
  * The batches of one reading, in order. Each has the requested columns, and stays valid until the next is asked for.
- * A column may come dictionary-encoded although its field is not. Ending the iteration early closes any file.
+ * A column may come dictionary-encoded or in a lighter form although its field is not. Ending the iteration early
+ * closes any file.
  */
 export type SourceBatches = Iterable<TableData> | AsyncIterable<TableData>;
+
+/**
+ * Whether a column of the first type holds values of the second in a form that is sooner read from a file: a decimal in
+ * half the bytes, or strings as views into their pages.
+ */
+export function isLighterForm(given: DataType, type: DataType): boolean {
+  if (given.id === "binary_view") return layoutOf(type).kind === "bytes";
+  const isNarrow = given.id === "decimal64" && type.id === "decimal128";
+  return isNarrow && given.precision === type.precision && given.scale === type.scale;
+}
 
 /** Files, and the options that they are read with, from which another process can make the same source. */
 export interface SourceAddress {

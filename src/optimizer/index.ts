@@ -1,7 +1,8 @@
 // The optimiser: a list of rules from plan to plan. No rule changes a value, a type or an order that a user can see, and
 // none raises an error that the plan as written would not. So any rule after the first can be left out.
 
-import type { Plan } from "../plan/node.js";
+import type { Plan, PlanNode } from "../plan/node.js";
+import { nodesOf } from "../plan/walk.js";
 import { addJoinRanges } from "./add-join-ranges.js";
 import { addKeyFilters } from "./add-key-filters.js";
 import { Estimator } from "./estimator.js";
@@ -14,20 +15,24 @@ import { pushPredicates } from "./push-predicates.js";
 import { shareSubplans } from "./share-subplans.js";
 import { waiveOrder } from "./waive-order.js";
 
-export type Rule = (plan: Plan, estimator: Estimator) => Plan;
+export interface Rule {
+  apply(plan: Plan, estimator: Estimator): Plan;
+  /** It is skipped unless the written plan has one of these. A short query would spend much of its time in idle rules. */
+  readonly needs?: readonly PlanNode["kind"][];
+}
 
 /** In the order in which they run. Unused columns are pruned twice, since what they need can stand in a rule's way. */
 export const RULES: readonly Rule[] = [
-  pruneColumns,
-  pushPredicates,
-  pushLimits,
-  waiveOrder,
-  orderJoins,
-  mergeSorts,
-  addJoinRanges,
-  addKeyFilters,
-  hintScans,
-  pruneColumns,
+  { apply: pruneColumns },
+  { apply: pushPredicates, needs: ["filter", "join"] },
+  { apply: pushLimits, needs: ["slice"] },
+  { apply: waiveOrder },
+  { apply: orderJoins, needs: ["join"] },
+  { apply: mergeSorts, needs: ["sort", "join"] },
+  { apply: addJoinRanges, needs: ["join"] },
+  { apply: addKeyFilters, needs: ["join"] },
+  { apply: hintScans, needs: ["scan"] },
+  { apply: pruneColumns },
 ];
 
 export interface OptimizerSettings {
@@ -39,6 +44,9 @@ export interface OptimizerSettings {
 export function optimize(written: Plan, { rules = RULES, fewestRows = 2 ** 14 }: OptimizerSettings = {}): Plan {
   let plan = shareSubplans(written);
   const estimator = new Estimator(fewestRows);
-  for (const rule of rules) plan = rule(plan, estimator.over(plan));
+  const kinds = new Set(nodesOf(plan).map(({ kind }) => kind));
+  for (const { apply, needs } of rules) {
+    if (needs?.some((kind) => kinds.has(kind)) ?? true) plan = apply(plan, estimator.over(plan));
+  }
   return plan;
 }

@@ -15,6 +15,7 @@ function isCheap(node: PlanNode): boolean {
 
 /** A quick look at only the kinds of nodes and at their sources, which rules out most plans. */
 function mayRepeat(root: PlanNode): boolean {
+  if (root.inputs.length <= 1) return root.inputs.some(mayRepeat);
   const numbers = new Map<unknown, number>();
   let repeats = false;
   const shapeOf = (node: PlanNode): number => {

@@ -43,8 +43,8 @@ function readColumn(file, column, settings) {
 
 testOnDevices("a damaged file is read within bounds or refused by name", (device) => {
   eachCompiledTogether(stems, (stem) => {
-    for (const keepDictionaries of [false, true]) {
-      const { columns } = readAll(openParquet(join(folder, `${stem}.parquet`)), { keepDictionaries });
+    for (const keepsEncoding of [false, true]) {
+      const { columns } = readAll(openParquet(join(folder, `${stem}.parquet`)), { keepsEncoding });
       for (const { chunks } of columns) checkBounds(chunks[0]);
     }
   });
@@ -73,7 +73,7 @@ testOnDevices("a damaged file is read within bounds or refused by name", (device
         const hints = round % 3 === 0 ? [{ column, test: round % 2 ? "is_null" : "is_valid" }] : [];
         attempt(`${stem}, round ${round}, column ${column}`, () => {
           file.range(column);
-          readColumn(file, column, { hints, keepDictionaries: round % 2 === 0 });
+          readColumn(file, column, { hints, keepsEncoding: round % 2 === 0 });
         });
       }
     }

@@ -101,7 +101,7 @@ testOnDevices("skipping keeps every wanted row, whole and in order", () => {
     const conditions = Array.from({ length: 1 + (round % 2) }, randomCondition);
     const hints = conditions.map(([each]) => each);
     const groups = file.rowGroupsFor(hints);
-    const table = file.read(groups, positions(file.fields), { hints, keepDictionaries: round % 3 === 0 });
+    const table = file.read(groups, positions(file.fields), { hints, keepsEncoding: round % 3 === 0 });
     const rows = valuesOf(table.columns[0]).map(Number);
     const isWanted = (row) => conditions.every(([, holds]) => holds(row));
     assert.deepEqual(rows.filter(isWanted), positions(whole[0]).filter(isWanted));
@@ -151,7 +151,7 @@ test("a page index that saves nothing is soon left unread, except where a range 
 testOnDevices("dictionaries are kept on request, and those of several row groups are merged", () => {
   const columns = [at("city"), at("text"), at("id")];
   for (const groups of [[1], [3, 0, 1]]) {
-    const [plain, kept] = [false, true].map((keepDictionaries) => file.read(groups, columns, { keepDictionaries }));
+    const [plain, kept] = [false, true].map((keepsEncoding) => file.read(groups, columns, { keepsEncoding }));
     assert.deepEqual(
       kept.fields.map(({ type }) => type.id),
       ["dictionary", "string", "int64"],

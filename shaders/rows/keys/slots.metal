@@ -23,6 +23,8 @@ inline ulong op_wide_range_slot(Maybe<ulong> slot, Maybe<T> key, ulong lowest, u
   return slot.value * places + (key.valid ? ulong(key.value) - lowest : places - 1);
 }
 
+inline Wide<2> op_two_words(ulong low, ulong high) { return Wide<2>{{low, high}}; }
+
 inline uint op_line_of_slot(uint slot) { return slot / 16; }
 
 inline uint home_slot(ulong hash, uint slots) { return uint((hash >> 32) * slots >> 32); }

@@ -4,11 +4,11 @@
 import { displayTable } from "../../display/display.js";
 import { columnData } from "../../frame/column.js";
 import { tableData } from "../../frame/table.js";
-import { array, col, concat, countAll, type Table, table } from "../../index.js";
+import { array, type Column, col, concat, countAll, type Table, table } from "../../index.js";
 import { validate } from "../../primitives/columns/validate.js";
 import { MANY_ROWS } from "../../primitives/hash/group-plain.js";
 import { AGGREGATES, ROW_EXPRESSIONS, WINDOWS } from "./expressions.js";
-import { CODED, MAIN_TYPES, samples, TYPES } from "./samples.js";
+import { CODED, INTEGERS, LONG_ROWS, MAIN_TYPES, samples, TYPES } from "./samples.js";
 
 /** It computes a Table by returning it. */
 export type Work = () => unknown;
@@ -46,6 +46,7 @@ function movesOf(rows: () => Table): Work[] {
     () => rows().filter(col("int64").gt(2)),
     () => rows().filter(col("int64").lt(2), col("bool")),
     () => rows().filter(col("int64").lt(3)).groupBy("string").agg(summaries),
+    () => rows().filter(col("int64").lt(3)).groupBy("int8").agg(col("string").fillNull("").min()),
     () => rows().sort("float64", "string"),
     () => rows().unique(),
     () => rows().groupBy("int32").topK(2, "float64"),
@@ -95,6 +96,11 @@ export function everydayWork(): Work[] {
   const distinct = (): Table => long("many").withColumns({ int64: col("int64").rowNumber().cast("int64") });
   const withoutNulls = (type: string): Table =>
     table({ [type]: array(Int32Array.from({ length: MANY_ROWS }, (_, n) => n % 999)).cast(type) });
+  const manyRepeated = (type: string): Column =>
+    array(Int32Array.from({ length: LONG_ROWS }, (_, n) => (n * 7919) % 9973))
+      .cast("int64")
+      .multiply(1_000_003)
+      .cast(type);
   // Files and long tables come in batches, whose aggregates are merged.
   const inBatches = (): Table => concat([short.filter(col("bool")), short.filter(col("int8").gt(2))]);
   return [
@@ -152,12 +158,27 @@ export function everydayWork(): Work[] {
       distinct()
         .groupBy({ key: col("int64").mul(1_000_003) })
         .agg(summaries),
-    ...["int64", "int32", "date32"].map(
+    // Keys that repeat often, but are too many for the nearest caches.
+    ...["int64", "string"].map(
       (key) => () =>
-        distinct()
-          .groupBy({ key: col(key), wide: col("int64").mul(1_000_003) })
+        table({ key: manyRepeated(key) })
+          .groupBy("key")
           .agg(countAll()),
     ),
+    // Integers of each width are packed with others.
+    ...INTEGERS.concat("bool").map(
+      (type) => () =>
+        distinct()
+          .groupBy({ key: col("int32").modulo(99).cast(type), wide: col("int64").mul(1_000_003) })
+          .agg(countAll()),
+    ),
+    // Two keys that each fill a word are packed into a pair of words.
+    () => {
+      const spread = (by: bigint) => col("int64").multiply(by);
+      return distinct()
+        .groupBy({ one: spread(2n ** 42n + 1n), other: spread(2n ** 41n + 1n) })
+        .agg(countAll());
+    },
     () => distinct().join(distinct().filter(col("bool")).select("int64"), "int64"),
   ];
 }

@@ -19,6 +19,8 @@ import { groupsOf, MOST_GROUPED_SHARE, type Reduced, type Reduction, reduced } f
 
 /** With arguments that cost more than this, a whole column's aggregate does better to drop the rows first. */
 const MOST_FUSED_COST = 6;
+/** One key and one value are grouped where they lie sooner than they are gathered, unless very few rows are kept. */
+const MOST_LIGHTLY_GROUPED_SHARE = 0.15;
 
 interface Pass {
   readonly reads: readonly PlanColumn[];
@@ -68,12 +70,17 @@ export function aggregate(node: AggregateNode, context: Context): Flow {
   const checked = calls.map(checkedPlan);
   const args = [...new Set(calls.flatMap((call) => call.args))].map(traitsOf);
   const needsKeptRows = checked.some((each) => each.needsKeptRows) || args.some(({ fuses }) => !fuses);
-  const isCostly = keys.length > 0 || args.some(({ cost }) => cost > MOST_FUSED_COST);
+  // An aggregate without folds makes passes of its own, as a count of distinct values does.
+  const hasCostlyCalls =
+    args.some(({ cost }) => cost > MOST_FUSED_COST) || checked.some(({ folds }) => folds.length === 0);
+  const isLight = !hasCostlyCalls && keys.length === 1 && reads.length <= 2 && args.every(({ cost }) => cost <= 1);
 
   const prepared = (batch: Batch, mustDrop = false): Batch => {
     if (needsKeptRows || mustDrop) return context.kept(node, batch);
-    const gains = isCostly && batch.length >= FEWEST_THINNED_ROWS;
-    return gains || batch.isCrowded ? context.thinned(node, batch, MOST_GROUPED_SHARE) : batch;
+    const gains = (keys.length > 0 || hasCostlyCalls) && batch.length >= FEWEST_THINNED_ROWS;
+    const isStored = isLight && batch.vectorsOf(reads).every((vector) => vector instanceof Stored);
+    const share = isStored ? MOST_LIGHTLY_GROUPED_SHARE : MOST_GROUPED_SHARE;
+    return gains || batch.isCrowded ? context.thinned(node, batch, share) : batch;
   };
   const direct = (batch: Batch): Reduced =>
     passOver(context, node, prepared(batch), {

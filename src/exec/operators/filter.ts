@@ -9,7 +9,7 @@ import { type Batch, FEWEST_THINNED_ROWS } from "../batch.js";
 import { predicateOnCodes } from "../coded.js";
 import type { Context } from "../context.js";
 import { type Demand, type Flow, mapped } from "../flow.js";
-import { Stored, type Vector } from "../vector.js";
+import { Derived, Stored, type Vector } from "../vector.js";
 import { scan } from "./scan.js";
 
 /** Comparing two narrow columns costs no more than this. */
@@ -49,13 +49,16 @@ function conditionsOfKeys(filters: readonly KeyFilter[], context: Context): Cond
   });
 }
 
+/** Whether it is a stored column, or one step from that. */
+const isReadInPlace = (vector: Vector): boolean =>
+  vector instanceof Stored || (vector instanceof Derived && vector.size <= 2 && vector.inputs.every(isReadInPlace));
+
 /** The batch with these conditions pending, or applied. */
 function applied(context: Context, node: PlanNode, given: Batch, conditions: readonly Condition[]): Batch {
   let batch = given;
   let before: Condition | undefined;
   for (const condition of conditions) {
-    const isCheap =
-      condition.cost <= MOST_CHEAP_COST && batch.vectorsOf(condition.reads).every((vector) => vector instanceof Stored);
+    const isCheap = condition.cost <= MOST_CHEAP_COST && batch.vectorsOf(condition.reads).every(isReadInPlace);
     const readsMore = !condition.reads.every((column) => before?.reads.includes(column));
     const gains = batch.length >= FEWEST_THINNED_ROWS && (before?.isSelective || (!isCheap && readsMore));
     if (condition.needsKeptRows) batch = context.kept(node, batch);

@@ -2,13 +2,15 @@
 
 import { fromExactValues, fromValues } from "../../arrow/build.js";
 import { type ChunkedData, chunked, oneChunk, type TableData } from "../../arrow/data.js";
-import { type DataType, isInteger, sameType, types } from "../../arrow/type.js";
+import { type DataType, isDecimal, isInteger, sameType, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
-import type { ScanHint, SourceBatches } from "../../io/source.js";
+import { resized } from "../../functions/numbers/cast/decimals.js";
+import { isLighterForm, type ScanHint, type SourceBatches } from "../../io/source.js";
 import type { FilterNode, KeyFilter, ScanNode } from "../../plan/node.js";
 import { columnsIn } from "../../plan/term.js";
 import { traitsOf } from "../../plan/traits.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
+import { apply, type RowExpr } from "../../primitives/rows/row-expr.js";
 import { Arena } from "../arena.js";
 import { Batch } from "../batch.js";
 import type { Context } from "../context.js";
@@ -19,8 +21,10 @@ import { FIRST_BATCH_ROWS, fewestRowsFor } from "./table.js";
 
 /** A source that can choose gives batches of so many times the fewest rows that suit the device. */
 const BATCH_FACTOR = 8;
-/** Preparing a batch's kernels takes one thread a few milliseconds, however few cores then share its rows. */
-const FEWEST_BATCH_ROWS = 2 ** 21;
+/** Preparing a batch's kernels takes one thread some milliseconds, however few cores then share its rows. */
+const FEWEST_BATCH_ROWS = 2 ** 23;
+/** On the CPU, wide rows come in shorter batches, whose memory is reused. Fresh pages would cost more than batches do. */
+const BATCH_BYTES_PER_ROW = 16;
 /** About the memory that a row of one column takes while it is decoded and worked on. */
 const BYTES_PER_VALUE = 32;
 
@@ -69,9 +73,14 @@ function wantedPartitions(node: ScanNode, context: Context, filter: FilterNode):
   return context.step(filter, batch, [batch.origin], () => toValues(batch.origin.data()).map(Number));
 }
 
-/** A column that a source has left dictionary-encoded is read through its codes. */
+/** A dictionary-encoded column is read through its codes, and one in a lighter form is converted as it is read. */
 function vectorOf(data: ChunkedData, type: DataType, arena: Arena): Vector {
   const [first] = data.chunks;
+  if (isLighterForm(data.type, type)) {
+    const build = ([value]: readonly RowExpr[]): RowExpr =>
+      isDecimal(type) ? resized(value, type) : apply({ name: "op_identity", shader: "core/basic" }, [value], type);
+    return new Derived({ type, size: 1, build }, [new Stored(data, arena)], data.length, arena);
+  }
   if (data.type.id !== "dictionary" || !sameType(data.type.value, type) || !first?.dictionary)
     return new Stored(data, arena);
   const codes = new Stored(oneChunk({ ...first, type: data.type.index, dictionary: undefined }), arena);
@@ -113,13 +122,15 @@ class Reading implements Disposable {
 /** `filter` is the node above, whose conditions let the source skip rows. It must still be applied. */
 export function* scan(node: ScanNode, context: Context, { reads }: Demand, filter?: FilterNode): Flow {
   const { source, columns, positions } = node;
-  const fewest = fewestRowsFor(context.routeFor([], source.rows ?? 0).device);
+  const { device } = context.routeFor([], source.rows ?? 0);
+  const fewest = fewestRowsFor(device);
   const readsAll = reads === "all" || reads === "whole";
   const fitting = Math.ceil(context.budget / (BYTES_PER_VALUE * Math.max(columns.length, 1)));
   const batchRows = Math.min(readsAll ? Math.max(fewest * BATCH_FACTOR, FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS, fitting);
   const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
   const partitions = filter && wantedPartitions(node, context, filter);
-  const request = { columns: positions, hints, batchRows, partitions, mayStopEarly: reads === "first" };
+  const batchBytes = device.form === "cpu" && readsAll ? batchRows * BATCH_BYTES_PER_ROW : undefined;
+  const request = { columns: positions, hints, batchRows, batchBytes, partitions, mayStopEarly: reads === "first" };
   using reading = new Reading(source.read(request), context);
 
   const isPlain = (batch: TableData): boolean =>

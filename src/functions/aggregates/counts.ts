@@ -1,6 +1,7 @@
 import { types } from "../../arrow/type.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { type Grouping, group } from "../../primitives/hash/group.js";
+import { asCodeBelow } from "../../primitives/hash/slots.js";
 import type { Fold } from "../../primitives/reduce.js";
 import { converted } from "../../primitives/rows/basic-ops.js";
 import { atRows } from "../../primitives/rows/lower.js";
@@ -26,7 +27,10 @@ function counting(fold: Fold): Aggregation {
 export function distinctPairs(value: RowExpr, mode: Mode, { rows, grouping }: Groups): Grouping {
   const counted = mode === "all" ? [] : [(mode === "only_valid" ? hasValue : lacksValue)(value)];
   const predicates = [...(rows.predicates ?? []), ...counted];
-  return group(grouping ? [grouping.ids, value] : [value], { ...rows, predicates });
+  return group(grouping ? [asCodeBelow(grouping.ids, Math.max(grouping.count, 1)), value] : [value], {
+    ...rows,
+    predicates,
+  });
 }
 
 /** The same groups, with the pairs as their rows. */

@@ -1,16 +1,17 @@
 // The build side of an as-of join: its rows in order of their groups and keys. Neither side has to come sorted.
 
-import { type ArrayData, arrayData, retyped } from "../../arrow/data.js";
+import { type ArrayData, arrayData, MAX_ROWS, retyped } from "../../arrow/data.js";
 import { widthOf } from "../../arrow/layout.js";
 import { type DataType, isTemporal, types } from "../../arrow/type.js";
 import { at } from "../../device/arguments.js";
 import { DataBuffer } from "../../device/buffer.js";
+import { currentDevice } from "../../device/current.js";
 import { Shader } from "../../device/shader.js";
 import { rowsPerBlock } from "../../primitives/columns/concatenate-buffers.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { mapValues } from "../../primitives/map.js";
-import { bothTrue, converted, isValid, nullUnless } from "../../primitives/rows/basic-ops.js";
-import { apply, column, lookup, parameter, type RowExpr } from "../../primitives/rows/row-expr.js";
+import { bothTrue, converted, isValid } from "../../primitives/rows/basic-ops.js";
+import { apply, column, lookup, parameter, type RowExpr, word } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { markedRows } from "../../primitives/scatter.js";
 import { sortByGroup, sortRows } from "../../primitives/sort/sort.js";
@@ -105,7 +106,9 @@ export class AsofTable {
       LOOKS_BACK: rules.strategy !== "forward",
       LOOKS_AHEAD: rules.strategy !== "backward",
     };
-    const [matches, block] = [DataBuffer.allocate(length * 4), rowsPerBlock()];
+    const matches = DataBuffer.allocate(length * 4);
+    // A CPU's block starts without knowing any group's last match, so it must be long enough to meet each group often.
+    const block = groups && currentDevice().form === "cpu" ? 2 ** 16 : rowsPerBlock();
     const args = {
       ...this.#words.parts,
       sources: this.#rows?.buffers[0],
@@ -121,8 +124,8 @@ export class AsofTable {
     };
     new Shader("common/asof", { constants }).run("asof", Math.ceil(length / block), args, block);
     const rows = column(arrayData(types.uint32, length, [matches]));
-    const found = apply({ name: "op_row_or_null", shader: "keys/join", nulls: "make" }, [rows], types.uint32);
+    const found = apply({ name: "op_not_equal", shader: "core/compare" }, [rows, word(MAX_ROWS)], types.bool);
     const hasKeys = bothTrue(isValid(column(needles)), isValid(column(ids ?? needles)));
-    return mapValues(nullUnless(found, hasKeys), { length });
+    return arrayData(types.uint32, length, [matches], mapValues(bothTrue(found, hasKeys), { length }).buffers[0]);
   }
 }

@@ -10,6 +10,7 @@ import { gather } from "../../primitives/gather.js";
 import { operation } from "../../primitives/routing/operation.js";
 import { word } from "../../primitives/rows/row-expr.js";
 import type { Source } from "../source.js";
+import { isLighterForm } from "../source.js";
 import type { FileList } from "./file-list.js";
 import { placesOf } from "./unify.js";
 
@@ -102,6 +103,7 @@ export class Layout {
       if (key) return repeated(sliceArray(key.chunks[0], file, 1), length, mayEncode);
       if (!own || own.type.id === "null") return repeated(fromValues([null], type), length, false);
       if (mayEncode && own.type.id === "dictionary" && sameType(own.type.value, type)) return own;
+      if (mayEncode && isLighterForm(own.type, type)) return own;
       try {
         return castTo(own, type);
       } catch (error) {

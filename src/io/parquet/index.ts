@@ -30,8 +30,11 @@ export interface RowGroupSize {
 }
 
 export interface ReadSettings {
-  /** A string or binary column whose pages share few values comes as a dictionary with int32 indices. */
-  readonly keepDictionaries?: boolean;
+  /**
+   * A string or binary column whose pages share few values comes as a dictionary with int32 indices, and any other
+   * as binary views. A decimal that is stored as an integer comes as a decimal64.
+   */
+  readonly keepsEncoding?: boolean;
   /** Rows for which a hint cannot hold may be left out, by the page index. Its column need not be among those read. */
   readonly hints?: readonly ScanHint[];
   /** Set if later batches may never be asked for, so that none is loaded ahead. */
@@ -122,7 +125,7 @@ export class ParquetFile {
 
   /**
    * The row groups' rows, in the order given. Each column has one chunk, or several if its type's offsets or indices
-   * cannot hold them all. The result's fields show which columns have kept their dictionaries.
+   * cannot hold them all. The result's fields show which columns have kept their encoding.
    */
   read(rowGroups: readonly number[], columns: readonly number[], settings: ReadSettings = {}): TableData {
     const [table] = this.batches([{ rowGroups, columns }], settings);
@@ -131,7 +134,7 @@ export class ParquetFile {
 
   /** Each batch as `read` gives it. The pages of the next are loaded while the caller works on one. */
   *batches(requests: readonly BatchRequest[], settings: ReadSettings = {}): Generator<TableData, void, undefined> {
-    const { hints = [], keepDictionaries, mayStopEarly } = settings;
+    const { hints = [], keepsEncoding, mayStopEarly } = settings;
     const tests = hintTests(hints, this.#nodes, this.#footer);
     const skipper = new PageSkipper(
       this.#footer.rowGroups,
@@ -142,7 +145,7 @@ export class ParquetFile {
     const plans: BatchPlan[] = [];
     for (const i of requests.keys()) {
       const readFrom = (open: OpenFile): TableData => {
-        const reading = { file: { ...open, limit: this.#footer.start }, loader, keepDictionaries };
+        const reading = { file: { ...open, limit: this.#footer.start }, loader, keepsEncoding };
         for (const request of requests.slice(i + plans.length, i + (mayStopEarly ? 1 : 2))) {
           plans.push(this.#plan(reading, request, skipper));
         }

@@ -38,7 +38,7 @@ export interface BatchPlan {
 export interface Reading {
   readonly file: OpenFile & PageFile;
   readonly loader: PageLoader;
-  readonly keepDictionaries?: boolean;
+  readonly keepsEncoding?: boolean;
 }
 
 const COST = { name: "read", like: "cast" };
@@ -70,11 +70,11 @@ export function planBatch({ file, loader }: Reading, nodes: readonly SchemaNode[
 
 const rowsOnly = (length: number): ChunkedData => oneChunk(arrayData(types.null, length, []));
 
-function decodeColumn({ file, loader, keepDictionaries }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
+function decodeColumn({ file, loader, keepsEncoding }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
   const pages = leaves.map((leaf) => loader.take(file, leaf));
   const length = rowsIn(kept);
   return operation(COST, [rowsOnly(length)], () => {
-    const data = columnArray(node, pages, keepDictionaries);
+    const data = columnArray(node, pages, keepsEncoding);
     if (data.length === length) return data;
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));
     return pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces);

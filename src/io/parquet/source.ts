@@ -101,16 +101,20 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
 
 async function* decodedBatches(
   { file, reporter }: ParquetReading,
-  { columns, hints, batchRows, mayStopEarly }: ScanRequest,
-  keepDictionaries: boolean,
+  { columns, hints, batchRows, batchBytes = Number.POSITIVE_INFINITY, mayStopEarly }: ScanRequest,
+  keepsEncoding: boolean,
 ): AsyncGenerator<TableData> {
   const report = reporter();
   const all = [...file.fields.keys()];
-  const runs = runsOf(file.rowGroupsFor(hints), (group) => file.rowGroups[group].rows, batchRows);
+  const weightInRows = (group: number): number => {
+    const { rows, bytes } = file.rowGroups[group];
+    return Math.max(rows, (columns.reduce((sum, column) => sum + bytes[column], 0) / batchBytes) * batchRows);
+  };
+  const runs = runsOf(file.rowGroupsFor(hints), weightInRows, batchRows);
   const requests = runs.map((rowGroups) => ({ rowGroups, columns }));
   let [done, rows, passed, bytes] = [0, 0, 0, 0];
   try {
-    for (const batch of file.batches(requests, { keepDictionaries, hints, mayStopEarly })) {
+    for (const batch of file.batches(requests, { keepsEncoding, hints, mayStopEarly })) {
       using held = new Held();
       yield held.add(batch);
       rows += batch.length;

@@ -7,10 +7,11 @@ import { DataBuffer, scoped } from "../../device/buffer.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { mapValues } from "../../primitives/map.js";
-import { apply, parameter, position } from "../../primitives/rows/row-expr.js";
+import { carrierOf } from "../../primitives/rows/ctype.js";
+import { apply, column, parameter, position } from "../../primitives/rows/row-expr.js";
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
-import { inLayoutOf } from "./decode/strings.js";
+import { fitsOffsets, inLayoutOf } from "./decode/strings.js";
 import { rewriteKernels, ValueKernels } from "./decode/values.js";
 
 /** Together these compile all the modules of shaders/parquet for the current device, and the primitives that they use. */
@@ -29,6 +30,15 @@ export function parquetKernels(): (() => unknown)[] {
     // Beyond one span, a scan also scans the sums of its spans.
     () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
     ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),
+    () => fitsOffsets(views(2)),
+    // A scan's narrow decimals are widened as they are read.
+    () => {
+      const narrow = column(fromValues([1], { id: "decimal64", precision: 9, scale: 0 }));
+      mapValues(
+        apply({ name: "op_resize", shader: "numbers/decimal", templates: ["Wide<2>"] }, [narrow], carrierOf(16)),
+        { length: 1 },
+      );
+    },
     // A filter on codes tells them from the one that stands for null.
     () => {
       const args = [position, parameter(0, types.uint32)];

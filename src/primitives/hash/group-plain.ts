@@ -18,11 +18,14 @@ import type { Rows } from "../rows/row-program.js";
 import { scan } from "../scan.js";
 import { KeyProgram } from "./key-program.js";
 import {
+  asCodeBelow,
   hashSlots,
   isIntegerKey,
   isSpread,
   type KeyRange,
+  type Places,
   packedKeys,
+  placesOf,
   rangeOf,
   rangeSlots,
   type Slots,
@@ -152,9 +155,17 @@ function groupFew(keys: readonly RowExpr[], rows: Rows): Grouping {
  * The generic kernel for several keys is a few times slower than those for one. So each key that is no integer is first
  * replaced by its own groups, and integers are packed into one if they fit.
  */
-function simplerKeys(keys: readonly RowExpr[], rows: Rows): RowExpr[] | undefined {
-  if (keys.every(isIntegerKey)) return packedKeys(keys, rows);
-  return keys.map((key) => (isIntegerKey(key) ? key : column(mapValues(groupPlain([key], rows).ids, rows))));
+function simplerKeys(
+  keys: readonly RowExpr[],
+  ranges: readonly Places[] | undefined,
+  rows: Rows,
+): RowExpr[] | undefined {
+  if (ranges) return packedKeys(keys, ranges, rows);
+  return keys.map((key) => {
+    if (isIntegerKey(key)) return key;
+    const { ids, count } = groupPlain([key], rows);
+    return asCodeBelow(column(mapValues(ids, rows)), Math.max(count, 1));
+  });
 }
 
 /** `group` for keys whose types `isPlainKey` accepts. */
@@ -162,10 +173,11 @@ export function groupPlain(keys: readonly RowExpr[], { length, predicates }: Row
   // Without a `limit`, which would leave some rows unwritten.
   const rows = { length, predicates };
   if (length <= FEW_ROWS && currentDevice().form === "cpu") return groupFew(keys, rows);
-  const range = rangeOf(keys, rows, Math.max(4096, 2 * length));
+  const ranges = keys.every(isIntegerKey) ? placesOf(keys, rows) : undefined;
+  const range = ranges && rangeOf(keys, ranges, Math.max(4096, 2 * length));
   if (range) return withPerfectHash(groupInRange(range, rows), range, rows);
   const isGeneric = keys.length > 1 && length >= MANY_ROWS && !new KeyProgram(keys, rows).isFused;
-  const fewer = isGeneric ? simplerKeys(keys, rows) : undefined;
+  const fewer = isGeneric ? simplerKeys(keys, ranges, rows) : undefined;
   if (fewer) return groupPlain(fewer, rows);
   const slotOfRow = DataBuffer.allocate(length * 4);
   const slots = hashSlots(keys, rows, slotOfRow);

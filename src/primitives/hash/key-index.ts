@@ -10,7 +10,7 @@ import { isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, table, word } from "../rows/row-expr.js";
 import type { Rows } from "../rows/row-program.js";
-import { hashSlots, rangeOf, rangeSlots, type Slots, takenSlots } from "./slots.js";
+import { hashSlots, isIntegerKey, placesOf, rangeOf, rangeSlots, type Slots, takenSlots } from "./slots.js";
 
 /** A range of this many slots stays in a cache, however few keys lie in it. */
 const CACHED_RANGE = 2 ** 20;
@@ -50,7 +50,8 @@ function indexOver(slots: Slots, name: string, more: readonly RowExpr[], keys?: 
 /** An index of the valid values of one of `keysOf`'s keys, which about `probes` values will be looked up in. */
 export function indexKeys(key: RowExpr, length: number, probes: number): KeyIndex {
   const validIn = (value: RowExpr): Rows => ({ length, predicates: [isValid(value)] });
-  const range = rangeOf([key], validIn(key), Math.max(4096, 8 * length, Math.min(probes, CACHED_RANGE)));
+  const most = Math.max(4096, 8 * length, Math.min(probes, CACHED_RANGE));
+  const range = isIntegerKey(key) ? rangeOf([key], placesOf([key], validIn(key)), most) : undefined;
   if (range) return indexOver(rangeSlots(range, validIn(key)), "op_find_in_range", [parameter(range.lowest)]);
   const [data, pointers] = stored(key, length);
   const values = column(data);

@@ -11,6 +11,7 @@ import { ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, table, word } from "../rows/row-expr.js";
 import { scan } from "../scan.js";
 import { markedRows } from "../scatter.js";
+import { isAllValid } from "./slots.js";
 
 const shader = "keys/key_set";
 
@@ -28,9 +29,9 @@ export function boundsOf(key: RowExpr, length: number): Bounds {
   const folds: Fold[] = [
     { op: "min", value },
     { op: "max", value },
-    { op: "add", value: converted(isValid(key), types.uint64) },
+    ...(isAllValid(key) ? [] : [{ op: "add", value: converted(isValid(key), types.uint64) } as const]),
   ];
-  const [lowest, highest, valid] = reduceToHost(folds, { length });
+  const [lowest, highest, valid = length] = reduceToHost(folds, { length });
   return valid > 0 ? { lowest, places: highest - lowest + 1n, valid: Number(valid) } : NO_KEYS;
 }
 

@@ -63,8 +63,9 @@ function dictionaryKeys(expr: RowExpr, rows: number): RowExpr[] {
   if (values.length > rows) return keysOf(decoded(codes), rows);
   const distinct = groupValues(values);
   const mayBeNull = nullsOf(values) || values.type.id === "null" || decoded(column(values)).kind === "decode";
-  if (distinct.count === values.length && !mayBeNull) return [converted(codes, types.int64)];
-  return [lookup(numbered(values, distinct), codes)];
+  const areCodesKeys = distinct.count === values.length && !mayBeNull;
+  const key = areCodesKeys ? converted(codes, types.int64) : lookup(numbered(values, distinct), codes);
+  return [distinct.count > 0 && !contains(codes, canFail) ? asCodeBelow(key, distinct.count) : key];
 }
 
 /** A key for each member, which is null in the other members' rows. So the nulls of all members are alike. */

@@ -11,7 +11,7 @@ import { mapValues } from "../map.js";
 import { type Fold, reduceToHost } from "../reduce.js";
 import { nullsOf } from "../rows/accessors.js";
 import { converted, isValid } from "../rows/basic-ops.js";
-import { ctypeOf } from "../rows/ctype.js";
+import { carrierOf, ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, word } from "../rows/row-expr.js";
 import { RowProgram, type Rows } from "../rows/row-program.js";
 import { shaderFor } from "../tiers/choose.js";
@@ -56,11 +56,19 @@ export function asCodeBelow(key: RowExpr, count: number): RowExpr {
 }
 
 /** Whether the key is seen to have no null without a look at its rows. */
-const isAllValid = (key: RowExpr): boolean =>
-  key.kind === "column" ? key.data !== undefined && !nullsOf(key.data) : key.kind === "parameter";
+export function isAllValid(key: RowExpr): boolean {
+  if (key.kind === "apply") return key.op.name === "op_convert" && isAllValid(key.args[0]);
+  return key.kind === "column" ? key.data !== undefined && !nullsOf(key.data) : key.kind === "parameter";
+}
 
-/** For each integer key, its lowest value and how many places its range has, with one for null. It raises their faults. */
-function placesOf(keys: readonly RowExpr[], rows: Rows): { lowest: bigint; places: bigint }[] {
+/** An integer key's lowest value, and how many places its range has, with one for null. */
+export interface Places {
+  readonly lowest: bigint;
+  readonly places: bigint;
+}
+
+/** It raises the keys' faults. */
+export function placesOf(keys: readonly RowExpr[], rows: Rows): Places[] {
   const folds = keys.flatMap((key): Fold[] => {
     if (codeCounts.has(key)) return [];
     const value = converted(key, ctypeOf(key.type) === "ulong" ? types.uint64 : types.int64);
@@ -76,24 +84,28 @@ function placesOf(keys: readonly RowExpr[], rows: Rows): { lowest: bigint; place
   });
 }
 
-/** Integer keys as one uint64, if their combinations fit that. */
-export function packedKeys(keys: readonly RowExpr[], rows: Rows): [RowExpr] | undefined {
-  const ranges = placesOf(keys, rows);
-  if (ranges.reduce((count, { places }) => count * places, 1n) >= 2n ** 64n) return undefined;
-  const packed = keys.reduce(
-    (before, key, n) => {
-      const args = [before, key, parameter(ranges[n].lowest), parameter(ranges[n].places)];
-      return apply({ name: "op_wide_range_slot", shader, nulls: "absorb" }, args, types.uint64);
-    },
-    converted(word(0), types.uint64),
-  );
-  return [column(mapValues(packed, rows))];
+/** Integer keys as one value of 64 or 128 bits, if their combinations fit that. */
+export function packedKeys(keys: readonly RowExpr[], ranges: readonly Places[], rows: Rows): [RowExpr] | undefined {
+  const words: { packed: RowExpr; count: bigint }[] = [];
+  for (const [n, key] of keys.entries()) {
+    const { lowest, places } = ranges[n];
+    if (places >= 2n ** 64n) return undefined;
+    let own = words.find(({ count }) => count * places < 2n ** 64n);
+    if (!own) {
+      own = { packed: converted(word(0), types.uint64), count: 1n };
+      words.push(own);
+    }
+    const args = [own.packed, key, parameter(lowest), parameter(places)];
+    own.packed = apply({ name: "op_wide_range_slot", shader, nulls: "absorb" }, args, types.uint64);
+    own.count *= places;
+  }
+  if (words.length > 2) return undefined;
+  const parts = words.map(({ packed }) => packed);
+  return [column(mapValues(parts[1] ? apply({ name: "op_two_words", shader }, parts, carrierOf(16)) : parts[0], rows))];
 }
 
-/** Undefined unless the keys are integers with at most `most` combinations. It raises the keys' faults. */
-export function rangeOf(keys: readonly RowExpr[], rows: Rows, most: number): KeyRange | undefined {
-  if (!keys.every(isIntegerKey)) return undefined;
-  const ranges = placesOf(keys, rows);
+/** Undefined unless the integer keys have at most `most` combinations. */
+export function rangeOf(keys: readonly RowExpr[], ranges: readonly Places[], most: number): KeyRange | undefined {
   let count = 1;
   let ofRow: RowExpr | undefined;
   for (const [n, key] of keys.entries()) {
@@ -142,7 +154,7 @@ function estimates(program: KeyProgram): number[] {
   const most = seen + (once + 8) * spacing;
   // Chao's estimate is right for keys of equal weight, and far too low for skewed ones. Those have fewer rows among
   // the keys seen once than a Poisson law with this many pairs would give.
-  const even = once >= 0.75 * kept * Math.exp((-2 * twice) / (once + 1));
+  const even = once >= 0.95 * kept * Math.exp((-2 * twice) / (once + 1));
   if (even) return [Math.min(most, seen + (once * once) / (2 * twice + 2)), most];
   // Where most rows repeat a key, a CPU gains more from its memos than it risks by a second try.
   return currentDevice().form === "cpu" && once < kept / 2 ? [Math.min(most, MOST_MEMO_KEYS), most] : [most];

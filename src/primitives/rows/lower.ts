@@ -5,7 +5,7 @@ import { ctypeOf } from "./ctype.js";
 import { FlatProgram } from "./flat-program.js";
 import { launchMap } from "./launch.js";
 import { fitsArgument, type Lowered, resolve } from "./resolve.js";
-import { type Applied, apply, column, lookup, type RowExpr } from "./row-expr.js";
+import { type Applied, apply, column, lookup, type RowExpr, withOperands } from "./row-expr.js";
 
 const computedOnCodes = new WeakMap<RowExpr, Lowered>();
 
@@ -53,7 +53,7 @@ export function atRows(expr: RowExpr, rows: number, index: RowExpr, done = new M
   else if (node.kind === "position")
     moved = apply({ name: "op_convert", shader: "core/basic", templates: ["uint"] }, [index], node.type);
   else if (node.kind === "lookup") moved = lookup(node.data, move(node.args[0]));
-  else if (node.kind === "apply") moved = { ...node, args: node.args.map(move) };
+  else if (node.kind === "apply") moved = withOperands(node, node.args.map(move), node.faultBase);
   else moved = node;
   done.set(expr, moved);
   return moved;

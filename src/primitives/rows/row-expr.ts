@@ -112,7 +112,12 @@ export function decoded(expr: RowExpr): RowExpr {
 }
 
 export function apply(op: RowOp, args: readonly RowExpr[], type: DataType, ctype?: string): RowExpr {
-  return { kind: "apply", type, ctype, op, args };
+  return { kind: "apply", type, ctype, op, args, faultBase: undefined };
+}
+
+/** The same call on other operands. Spreading the node would give V8 another shape to learn for each caller. */
+export function withOperands({ type, ctype, op }: Applied, args: readonly RowExpr[], faultBase?: number): RowExpr {
+  return { kind: "apply", type, ctype, op, args, faultBase };
 }
 
 /**

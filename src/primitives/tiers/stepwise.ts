@@ -11,7 +11,7 @@ import type { Device } from "../../device/device.js";
 import { bitmapStart, nullsOf } from "../rows/accessors.js";
 import { FlatProgram } from "../rows/flat-program.js";
 import type { Lowered } from "../rows/resolve.js";
-import { apply, type RowExpr } from "../rows/row-expr.js";
+import { apply, type RowExpr, withOperands } from "../rows/row-expr.js";
 import type { Step } from "../rows/step.js";
 import { mapKernel } from "./map-kernel.js";
 import {
@@ -200,7 +200,11 @@ export class Stepwise {
         const vector = this.#vectors[args[0]];
         if (node.op.name === "op_is_valid" && vector) return bitsOrTrue(vector.validity, vector.shift);
         if (this.#isCopy(n) && vector) return vectorColumn(carrierCtype(ctype), vector);
-        return { ...node, faultBase, args: args.map((arg) => this.#operand(arg)) };
+        return withOperands(
+          node,
+          args.map((arg) => this.#operand(arg)),
+          faultBase,
+        );
       }
       default:
         return node;

@@ -5,7 +5,7 @@ import { types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { FlatProgram } from "../rows/flat-program.js";
 import type { Lowered } from "../rows/resolve.js";
-import { apply, position, type RowExpr, table, word } from "../rows/row-expr.js";
+import { apply, position, type RowExpr, table, withOperands, word } from "../rows/row-expr.js";
 import { type Destination, isStorable, Stepwise } from "./stepwise.js";
 import { bitsOrTrue, storedWidth, vectorColumn } from "./vectors.js";
 
@@ -74,7 +74,13 @@ export class StoredOutputs {
     const { node, ctype, args, faultBase } = this.program.steps[n];
     const stored = this.#stored.get(n);
     if (stored) return vectorColumn(ctype, stored);
-    return node.kind === "apply" ? { ...node, faultBase, args: args.map((arg) => this.#operand(arg)) } : node;
+    return node.kind === "apply"
+      ? withOperands(
+          node,
+          args.map((arg) => this.#operand(arg)),
+          faultBase,
+        )
+      : node;
   }
 
   #reading(outputs: readonly RowExpr[]): FlatProgram {

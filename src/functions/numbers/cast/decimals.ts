@@ -32,7 +32,8 @@ export function digitsOf(type: DataType): { precision: number; scale: number } {
 /** A precision or a scale, for a row function. */
 export const digitCount = (count: number): RowExpr => parameter(BigInt(count), types.int64);
 
-function resized(value: RowExpr, to: DataType): RowExpr {
+/** A decimal or an integer in the width of another decimal, with the same digits. */
+export function resized(value: RowExpr, to: DataType): RowExpr {
   if (ctypeOf(value.type) === ctypeOf(to)) return retype(value, to);
   return apply({ name: "op_resize", shader, templates: [ctypeOf(to)] }, [value], to);
 }

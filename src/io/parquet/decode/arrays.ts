@@ -15,10 +15,13 @@ import { Physical } from "../format.js";
 import type { LeafPages } from "../pages.js";
 import { PageKernels } from "./kernels.js";
 import { inSlots, LeafLevels, packedBits, type Slots } from "./levels.js";
-import { decodeStrings } from "./strings.js";
+import { decodeStrings, fitsOffsets } from "./strings.js";
 import { decodeValues, isAllDictionary } from "./values.js";
 
 const LEAST_ROWS_PER_CODE = 8;
+const MOST_NARROW_DIGITS = 18;
+/** Shorter batches are better left plain, since a scan can then put several together. */
+const FEWEST_ROWS_IN_LIGHTER_FORM = 2 ** 15;
 /** Work on fewer strings than this is too short for their codes to be worth keeping beside them. */
 const FEWEST_ROWS_WITH_CODES = 2 ** 15;
 
@@ -86,14 +89,23 @@ function build(node: SchemaNode, pagesOf: (node: SchemaNode) => LeafPages): [Arr
 const isWorthCoding = (pages: LeafPages): boolean =>
   isAllDictionary(pages) && pages.dictionaryValues * LEAST_ROWS_PER_CODE <= pages.entries;
 
-/** `pages` has those of each leaf, in order. See `ReadSettings` for `keepDictionary`. */
-export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepDictionary = false): ArrayData {
+/** `pages` has those of each leaf, in order. See `ReadSettings` for `keepsEncoding`. */
+export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepsEncoding = false): ArrayData {
   const { type } = node.field;
-  const wantsCodes = keepDictionary || pages[0]?.entries >= FEWEST_ROWS_WITH_CODES;
-  if (wantsCodes && isBytes(type) && node.leaf?.physical === Physical.byteArray && isWorthCoding(pages[0])) {
+  const wantsCodes = keepsEncoding || pages[0]?.entries >= FEWEST_ROWS_WITH_CODES;
+  const isString = isBytes(type) && node.leaf?.physical === Physical.byteArray;
+  const as = (own: DataType): ArrayData => build({ ...node, field: { ...node.field, type: own } }, () => pages[0])[0];
+  if (wantsCodes && isString && isWorthCoding(pages[0])) {
     const encoded: DataType = { id: "dictionary", index: types.int32, value: type, ordered: false };
-    const [data] = build({ ...node, field: { ...node.field, type: encoded } }, () => pages[0]);
-    return keepDictionary ? data : decodedWithCodes(data);
+    return keepsEncoding ? as(encoded) : decodedWithCodes(as(encoded));
+  }
+  if (keepsEncoding && isString && layoutOf(type).kind === "bytes" && pages[0].entries >= FEWEST_ROWS_IN_LIGHTER_FORM) {
+    const views = as(types.binary_view);
+    if (fitsOffsets(views)) return views;
+  }
+  const isInteger = node.leaf?.physical === Physical.int32 || node.leaf?.physical === Physical.int64;
+  if (keepsEncoding && isInteger && type.id === "decimal128" && type.precision <= MOST_NARROW_DIGITS) {
+    if (pages[0].entries >= FEWEST_ROWS_IN_LIGHTER_FORM) return as({ ...type, id: "decimal64" });
   }
   let next = 0;
   return build(node, () => pages[next++])[0];

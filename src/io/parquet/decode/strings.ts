@@ -9,7 +9,9 @@ import { concatenate } from "../../../primitives/columns/concatenate.js";
 import { withoutRepeats } from "../../../primitives/columns/unify-dictionaries.js";
 import { mapValues } from "../../../primitives/map.js";
 import { copyBytes } from "../../../primitives/map-bytes.js";
+import { reduceToHost } from "../../../primitives/reduce.js";
 import { converted } from "../../../primitives/rows/basic-ops.js";
+import { carrierOf } from "../../../primitives/rows/ctype.js";
 import { apply, column } from "../../../primitives/rows/row-expr.js";
 import type { LeafPages } from "../pages.js";
 import { checked } from "./kernels.js";
@@ -30,7 +32,15 @@ export function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
   return { ...copied(type, views), validity: views.validity, nullCount: views.nullCount };
 }
 
-/** The same for a type with offsets, in as many chunks as those need. */
+/** Whether 32-bit offsets can hold all the strings. Those that repeat a dictionary's can take far more than their pages. */
+export function fitsOffsets({ length, buffers }: ArrayData): boolean {
+  // A view starts with its size, and that of a null is zero.
+  const views = column(arrayData(carrierOf(16), length, [buffers[0]]));
+  const value = apply({ name: "op_size_of_view", shader: "core/views" }, [views], types.uint64);
+  return reduceToHost([{ op: "add", value }], { length })[0] < 2 ** 31;
+}
+
+/** `inLayoutOf` for a type with offsets, in as many chunks as those need. */
 export function inChunksOf(type: DataType, views: ArrayData): ArrayData[] {
   try {
     return [copied(type, views)];

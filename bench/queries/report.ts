@@ -1,13 +1,14 @@
-// Turns the JSON of a TPC-H run into tables.
+// Turns the JSON of a run of whole queries into tables.
 
 import type { Circumstances } from "../command.js";
 import { count, figure, geometricMean, median, ratioCell, type TableColumn, tableOf, times } from "../format.js";
 import type { EngineRun } from "./measure.js";
 import { ENGINES, type EngineName, usesBroadhead } from "./protocol.js";
 import { MODES, type Mode } from "./tables.js";
+import { WORKLOADS, type WorkloadName } from "./workloads.js";
 
-export interface TpchReport extends Circumstances {
-  readonly benchmark: "tpch";
+export interface QueriesReport extends Circumstances {
+  readonly benchmark: WorkloadName;
   readonly version: 1;
   readonly scale: number;
   readonly tableBytes: number;
@@ -92,7 +93,7 @@ function queryColumns(runs: readonly EngineRun[], phase: Phase): TableColumn<num
   ];
 }
 
-function engineColumns({ queries, tableBytes }: TpchReport, phases: readonly Phase[]): TableColumn<EngineRun>[] {
+function engineColumns({ queries, tableBytes }: QueriesReport, phases: readonly Phase[]): TableColumn<EngineRun>[] {
   const total = (run: EngineRun, phase: Phase): string => {
     const sum = totalOf(run, queries, phase);
     return Number.isNaN(sum) ? "" : figure(sum);
@@ -106,7 +107,7 @@ function engineColumns({ queries, tableBytes }: TpchReport, phases: readonly Pha
   ];
 }
 
-function section(report: TpchReport, mode: Mode): string[] {
+function section(report: QueriesReport, mode: Mode): string[] {
   const runs = report.runs.filter((run) => run.mode === mode).sort((a, b) => Number(isOurs(b)) - Number(isOurs(a)));
   if (runs.length === 0) return [];
   const phases = report.repeats > 0 ? PHASES : PHASES.slice(0, 1);
@@ -120,7 +121,7 @@ function section(report: TpchReport, mode: Mode): string[] {
 }
 
 /** A line for each query that threw or that Broadhead answered wrongly, and for each engine that could not start. */
-export function failuresOf({ runs }: TpchReport): string[] {
+export function failuresOf({ runs }: QueriesReport): string[] {
   return runs.flatMap((run) => [
     ...(run.failure ? [`${labelOf(run)}: ${run.failure}`] : []),
     ...Object.entries(run.queries).flatMap(([query, { failure }]) =>
@@ -129,7 +130,8 @@ export function failuresOf({ runs }: TpchReport): string[] {
   ]);
 }
 
-export const isComplete = ({ finished, runs }: TpchReport): boolean => finished && !runs.some((run) => run.outOfTime);
+export const isComplete = ({ finished, runs }: QueriesReport): boolean =>
+  finished && !runs.some((run) => run.outOfTime);
 
 function notesOn(run: EngineRun): string[] {
   const differing = Object.keys(run.queries).filter((query) => run.queries[Number(query)].difference);
@@ -139,16 +141,16 @@ function notesOn(run: EngineRun): string[] {
   ];
 }
 
-export function titleOf(report: TpchReport): string {
+export function titleOf(report: QueriesReport): string {
   const machine = report.runs.find(({ gpu }) => gpu)?.gpu ?? `CPU, ${report.cores} cores`;
-  return `Whole queries at scale factor ${report.scale}: ${machine}`;
+  return `${WORKLOADS[report.benchmark].title} at scale factor ${report.scale}: ${machine}`;
 }
 
-export function markdown(report: TpchReport): string {
+export function markdown(report: QueriesReport): string {
   const gpu = report.runs.find(({ gpu }) => gpu)?.gpu;
   const versions = new Set(report.runs.flatMap((run) => (run.version ? `${ENGINES[run.engine]} ${run.version}` : [])));
   const facts = [
-    "Derived from TPC-H, and not an official result",
+    WORKLOADS[report.benchmark].origin,
     `Scale factor ${report.scale}, ${megabytes(report.tableBytes)} MB of tables`,
     `${report.cpu}, ${report.cores} cores`,
     gpu,

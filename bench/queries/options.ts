@@ -1,16 +1,16 @@
-// The command line of `npm run bench -- tpch`.
+// The command line of `npm run bench -- tpch` and `npm run bench -- events`.
 
 import { parseArgs } from "node:util";
 import { gpuName } from "#src/device/select.js";
 import { messageOf } from "#src/errors.js";
 import { refuse } from "../command.js";
 import type { EngineName } from "./protocol.js";
-import { QUERIES } from "./queries.js";
 import { MODES, type Mode } from "./tables.js";
+import type { Workload } from "./workloads.js";
 
-const USAGE = `npm run bench -- tpch [options]
+const USAGE = `npm run bench -- tpch|events [options]
   --scale N         the scale factor (default: that of the files in --data, or else 1)
-  --data FOLDER     the eight Parquet files, made there if it does not exist (default: in Broadhead's cache folder)
+  --data FOLDER     the Parquet files, made there if it does not exist (default: in Broadhead's cache folder)
   --device NAME     auto, cpu, gpu, cuda or metal (default: BROADHEAD_DEVICE, or else auto)
   --queries A,B     numbers or ranges, such as 1,6,17-22 (default: all)
   --modes A,B       memory, files (default: both)
@@ -20,9 +20,9 @@ const USAGE = `npm run bench -- tpch [options]
   --memory-limit N  Broadhead's BROADHEAD_HOST_MEMORY, such as 4GB, 500MB or a number of bytes
   --time-limit S    stops each engine after so many seconds in a mode, and reports what it had finished
   --keep-cache      uses your compile cache, so a first run may find kernels that an earlier one compiled
-  --out FOLDER      for tpch.json and tpch.md (default build/bench)
+  --out FOLDER      for the run's .json and .md (default build/bench)
   --publish NAME    also keeps the run in docs/benchmarks/, and rewrites docs/benchmarks.md
-  --from FILE       takes an earlier tpch.json in place of a run`;
+  --from FILE       takes an earlier .json in place of a run`;
 
 const ENGINE_NAMES = ["duckdb", "polars", "broadhead", "polars-on-broadhead"] as const;
 const DEVICES = ["auto", "cpu", "gpu", "cuda", "metal"] as const;
@@ -66,16 +66,16 @@ function bytesOf(text: string | undefined): number | undefined {
   throw new Error(`--memory-limit takes a size such as 4GB, 500MB or a number of bytes, not "${text}".`);
 }
 
-function queriesOf(text: string): number[] {
+function queriesOf(text: string, { queries }: Workload): number[] {
   const ranges = text.split(",").map((part) => {
     const [first, last = first] = /^\d+(-\d+)?$/.test(part) ? part.split("-").map(Number) : [];
-    if (QUERIES.has(first) && QUERIES.has(last) && first <= last) return [first, last];
-    throw new Error(`--queries takes numbers or ranges from 1 to ${QUERIES.size}, not "${part}".`);
+    if (queries.has(first) && queries.has(last) && first <= last) return [first, last];
+    throw new Error(`--queries takes numbers or ranges from 1 to ${queries.size}, not "${part}".`);
   });
-  return [...QUERIES.keys()].filter((query) => ranges.some(([first, last]) => first <= query && query <= last));
+  return [...queries.keys()].filter((query) => ranges.some(([first, last]) => first <= query && query <= last));
 }
 
-function parse(args: string[]): Options {
+function parse(args: string[], workload: Workload): Options {
   const text = { type: "string" } as const;
   const { values } = parseArgs({
     args,
@@ -83,7 +83,7 @@ function parse(args: string[]): Options {
       scale: text,
       data: text,
       device: { ...text, default: process.env.BROADHEAD_DEVICE || "auto" },
-      queries: { ...text, default: `1-${QUERIES.size}` },
+      queries: { ...text, default: `1-${workload.queries.size}` },
       modes: text,
       engines: { ...text, default: "duckdb,polars,broadhead" },
       repeats: { ...text, default: "5" },
@@ -106,7 +106,7 @@ function parse(args: string[]): Options {
     scale: positive("scale", values.scale),
     data: values.data,
     device: device === "gpu" ? gpuName() : device,
-    queries: queriesOf(values.queries),
+    queries: queriesOf(values.queries, workload),
     modes: choices("modes", values.modes, MODES),
     engines: choices("engines", values.engines, ENGINE_NAMES),
     repeats: Number(values.repeats),
@@ -119,9 +119,9 @@ function parse(args: string[]): Options {
   };
 }
 
-export function readOptions(args: string[]): Options {
+export function readOptions(args: string[], workload: Workload): Options {
   try {
-    return parse(args);
+    return parse(args, workload);
   } catch (error) {
     return refuse(`${messageOf(error)}\n${USAGE}`);
   }

@@ -3,6 +3,7 @@
 
 import type { Answer } from "./answers.js";
 import type { Mode } from "./tables.js";
+import type { WorkloadName } from "./workloads.js";
 
 export const ENGINES = {
   broadhead: "Broadhead",
@@ -17,7 +18,7 @@ export const usesBroadhead = (engine: EngineName): boolean => engine.endsWith("b
 
 export interface Requests {
   /** Comes first. It reads the tables into memory, or in the mode `files` only declares them. */
-  open: { folder: string; mode: Mode };
+  open: { workload: WorkloadName; folder: string; tables: readonly string[]; mode: Mode };
   /** Runs a query once. Broadhead takes its number and the scale factor, and a peer its SQL. */
   run: { query: number; scale: number; sql: string; withAnswer: boolean };
   /** Broadhead only. It repeats the query until its fused kernels have been compiled in the background. */
@@ -31,7 +32,8 @@ export interface Replies {
   /** `compiles` counts the kernel modules that Broadhead compiled during the run. */
   run: { ms: number; answer?: Answer; compiles?: number };
   settle: Record<string, never>;
-  size: { bytes: number; suppliers: number };
+  /** `rows` are those of the first table. */
+  size: { bytes: number; rows: number };
 }
 
 export type Request = { [Kind in keyof Requests]: { kind: Kind } & Requests[Kind] }[keyof Requests];

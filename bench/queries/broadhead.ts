@@ -11,17 +11,19 @@ import { messageOf } from "#src/errors.js";
 import { tableData } from "#src/frame/table.js";
 import { answerOf } from "./answers.js";
 import type { Replies, Request, Requests } from "./protocol.js";
-import { QUERIES } from "./queries.js";
 import { openTables, type Tables } from "./tables.js";
+import { WORKLOADS, type Workload } from "./workloads.js";
 
+let workload: Workload;
 let tables: Tables;
 
-async function open({ folder, mode }: Requests["open"]): Promise<Replies["open"]> {
+async function open({ workload: name, folder, mode }: Requests["open"]): Promise<Replies["open"]> {
+  workload = WORKLOADS[name];
   // This loads apache-arrow, which only the benchmark's download needs, so that no query is charged for it.
   table({}).toArrow();
   const start = performance.now();
   const gpu = gpuDevice()?.description;
-  tables = await openTables(folder, mode);
+  tables = await openTables(folder, workload.tables, mode);
   const ms = performance.now() - start;
   // The reader leaves columns on the GPU that decoded them. They start on the host, as the peers' do, so that the first
   // runs pay for their upload.
@@ -30,7 +32,7 @@ async function open({ folder, mode }: Requests["open"]): Promise<Replies["open"]
 }
 
 async function run({ query, scale, withAnswer }: Requests["run"]): Promise<Replies["run"]> {
-  const build = QUERIES.get(query);
+  const build = workload.queries.get(query);
   if (!build) throw new Error(`There is no Q${query}.`);
   const before = stats().compiles;
   const start = performance.now();

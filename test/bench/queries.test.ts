@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, test } from "vitest";
-import { difference } from "#bench/tpch/answers.js";
-import { markdown } from "#bench/tpch/report.js";
-import { sortKeysOf, sqlOf } from "#bench/tpch/sql.js";
+import { difference } from "#bench/queries/answers.js";
+import { markdown } from "#bench/queries/report.js";
+import { sortKeysOf, sqlOf } from "#bench/queries/sql.js";
 
 const folder = mkdtempSync(join(tmpdir(), "broadhead-tpch-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -42,7 +42,7 @@ test("Polars' plan is timed on Broadhead, and set against Polars", () => {
 
 test("a crash and a wrong answer are reported, and the other queries go on", () => {
   const faults = join(folder, "faults.mjs");
-  const queries = new URL("../../dist/bench/tpch/queries.js", import.meta.url);
+  const queries = new URL("../../dist/bench/queries/tpch/queries.js", import.meta.url);
   writeFileSync(
     faults,
     `import { QUERIES } from ${JSON.stringify(queries)};
@@ -88,7 +88,7 @@ test("answers differ by a value, a null, a row, a name or their order, but not b
 test("the order is checked for every query that has one", () => {
   const numbers = Array.from({ length: 22 }, (_, i) => i + 1);
   assert.deepEqual(
-    numbers.filter((query) => sortKeysOf(sqlOf(query, 1)).length === 0),
+    numbers.filter((query) => sortKeysOf(sqlOf("tpch", query, 1)).length === 0),
     [6, 14, 17, 19],
   );
 });
@@ -101,7 +101,10 @@ test("each query is set against its own faster peer, and one that failed is coun
     queries: Object.fromEntries(times.map((firstMs, i) => [i + 1, firstMs ? { firstMs } : { failure: "No." }])),
   });
   const runs = [run("duckdb", 8, 9, 1), run("polars", 20, 1, 1), run("broadhead", 1, 2, undefined)];
-  const page = markdown({ tableBytes: 2e9, queries: [1, 2, 3], repeats: 0, runs }).replace(/ +/g, " ");
+  const page = markdown({ benchmark: "tpch", tableBytes: 2e9, queries: [1, 2, 3], repeats: 0, runs }).replace(
+    / +/g,
+    " ",
+  );
   assert.ok(page.includes("geometric mean 2.00x, worst 0.500x (Q2), slower in 1 of 2. This leaves out 1"), page);
   assert.ok(page.includes("| Q3 | failed | 1.00 | 1.00 | |"), page);
   assert.ok(page.includes("| 3,000 | 1.50x |"), page);

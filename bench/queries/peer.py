@@ -1,4 +1,4 @@
-"""The process of the engine that its argument names, in the TPC-H benchmark. protocol.ts describes its requests."""
+"""The process of the engine that its argument names, in the benchmark of whole queries. See protocol.ts."""
 
 import json
 import os
@@ -10,18 +10,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
-
 
 class Duckdb:
     def __init__(self):
         import duckdb
 
         self.version = duckdb.__version__
+        self.names = []
         self.connection = duckdb.connect()
         self.connection.execute("set enable_progress_bar = false")
 
     def add(self, name, path, in_memory):
+        self.names.append(name)
         file = self.connection.read_parquet(path)
         if in_memory:
             file.create(name)
@@ -39,13 +39,15 @@ class Duckdb:
 
     def size(self):
         total = 0
-        for name in TABLES:
+        for name in self.names:
             widths = [
-                f"strlen({field.name}) + 4" if pa.types.is_string(field.type) else str(field.type.bit_width // 8)
+                f"coalesce(strlen({field.name}), 0) + 4"
+                if pa.types.is_string(field.type)
+                else str(field.type.bit_width // 8)
                 for field in self.run(f"from {name} limit 0").schema
             ]
             total += self.value(f"select sum({' + '.join(widths)}) from {name}")
-        return {"bytes": total, "suppliers": self.value("select count(*) from supplier")}
+        return {"bytes": total, "rows": self.value(f"select count(*) from {self.names[0]}")}
 
 
 class Polars:
@@ -107,7 +109,7 @@ def serve(peer, request):
         return peer.size()
     start = time.perf_counter()
     if request["kind"] == "open":
-        for name in TABLES:
+        for name in request["tables"]:
             peer.add(name, str(Path(request["folder"], f"{name}.parquet")), request["mode"] == "memory")
         return {"ms": (time.perf_counter() - start) * 1000, "version": peer.version}
     result = peer.run(request["sql"])

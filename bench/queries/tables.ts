@@ -1,22 +1,11 @@
-// The eight tables of TPC-H, and what a query of them is.
+// A workload's tables, and what a query of them is.
 
 import { join } from "node:path";
 import { read, scan, type Table } from "broadhead";
 
-export const TABLE_NAMES = [
-  "region",
-  "nation",
-  "supplier",
-  "customer",
-  "part",
-  "partsupp",
-  "orders",
-  "lineitem",
-] as const;
+export type Tables = Readonly<Record<string, Table>>;
 
-export type Tables = Readonly<Record<(typeof TABLE_NAMES)[number], Table>>;
-
-/** Builds a query without running it. Only Q11 depends on the scale factor. */
+/** Builds a query without running it. Only TPC-H's Q11 depends on the scale factor. */
 export type Query = (tables: Tables, scale: number) => Table;
 
 /** Whether the tables are read into memory beforehand, or each query scans the files. */
@@ -26,9 +15,9 @@ export type Mode = (typeof MODES)[number];
 export const fileOf = (folder: string, table: string): string => join(folder, `${table}.parquet`);
 
 /** In the mode `files` these are Streams. They are typed as Tables, whose verbs they have, so one query serves both. */
-export async function openTables(folder: string, mode: Mode): Promise<Tables> {
+export async function openTables(folder: string, names: readonly string[], mode: Mode): Promise<Tables> {
   const open = mode === "memory" ? read : scan;
   const entries: [string, unknown][] = [];
-  for (const name of TABLE_NAMES) entries.push([name, await open(fileOf(folder, name), { progress: false })]);
+  for (const name of names) entries.push([name, await open(fileOf(folder, name), { progress: false })]);
   return Object.fromEntries(entries) as Tables;
 }

@@ -31,8 +31,8 @@ export class Engine {
   constructor(name: EngineName, { env, seconds }: EngineOptions = {}) {
     const [program, ...args] =
       name === "broadhead"
-        ? [process.execPath, join(packageRoot, "dist/bench/tpch/broadhead.js")]
-        : [findInterpreter(), join(packageRoot, "bench/tpch/peer.py"), name];
+        ? [process.execPath, join(packageRoot, "dist/bench/queries/broadhead.js")]
+        : [findInterpreter(), join(packageRoot, "bench/queries/peer.py"), name];
     const child = spawn(program, args, {
       stdio: ["pipe", "inherit", "inherit", "pipe"],
       env: { ...process.env, ...env },

@@ -7,7 +7,7 @@
 // A join drops the right table's keys, so later steps name the equal key of the left table.
 
 import { col, countAll, type Expr, type JoinOptions, lit, type Table } from "broadhead";
-import type { Query, Tables } from "./tables.js";
+import type { Query, Tables } from "../tables.js";
 
 type Names = string | string[];
 

@@ -1,4 +1,4 @@
-// Times the 22 queries of TPC-H beside DuckDB and Polars. docs/benchmarks.md gives the method.
+// Times a workload's queries beside DuckDB and Polars. docs/benchmarks.md gives the method.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,17 +10,18 @@ import { ensureData, referenceFor } from "./data.js";
 import { type EngineRun, measure } from "./measure.js";
 import { type Options, readOptions } from "./options.js";
 import { usesBroadhead } from "./protocol.js";
-import { failuresOf, isComplete, markdown, type TpchReport } from "./report.js";
+import { failuresOf, isComplete, markdown, type QueriesReport } from "./report.js";
+import { WORKLOADS, type Workload, type WorkloadName } from "./workloads.js";
 
-async function runAll(options: Options): Promise<TpchReport> {
+async function runAll(workload: Workload, options: Options): Promise<QueriesReport> {
   const { device, queries, repeats, memoryLimit, out } = options;
-  const reference = await referenceFor(ensureData(options.scale ?? 1, options.data), queries);
+  const reference = await referenceFor(workload, ensureData(workload, options.scale ?? 1, options.data), queries);
   const { folder, scale, tableBytes } = reference;
   if (options.scale !== undefined && Math.abs(options.scale / scale - 1) > 0.01) {
     throw new Error(`The files in ${folder} are of scale factor ${scale}, not ${options.scale}.`);
   }
-  const report: TpchReport = {
-    benchmark: "tpch",
+  const report: QueriesReport = {
+    benchmark: workload.name,
     version: 1,
     ...circumstances(),
     scale,
@@ -33,8 +34,8 @@ async function runAll(options: Options): Promise<TpchReport> {
   };
   mkdirSync(out, { recursive: true });
   const write = (): void => {
-    writeFileSync(join(out, "tpch.json"), `${JSON.stringify(report)}\n`);
-    writeFileSync(join(out, "tpch.md"), markdown(report));
+    writeFileSync(join(out, `${workload.name}.json`), `${JSON.stringify(report)}\n`);
+    writeFileSync(join(out, `${workload.name}.md`), markdown(report));
   };
   const newCache = options.keepCache || !options.engines.some(usesBroadhead) ? undefined : freshCaches(device);
   const settings = (): NodeJS.ProcessEnv => ({
@@ -55,17 +56,17 @@ async function runAll(options: Options): Promise<TpchReport> {
   return report;
 }
 
-function readReport(path: string): TpchReport {
+function readReport(name: WorkloadName, path: string): QueriesReport {
   const report = JSON.parse(readFileSync(path, "utf8"));
-  if (report.benchmark !== "tpch") throw new Error(`${path} is not the tpch.json of a run.`);
+  if (report.benchmark !== name) throw new Error(`${path} is not the ${name}.json of a run.`);
   return report;
 }
 
-export async function main(args: string[]): Promise<void> {
-  const options = readOptions(args);
-  let report: TpchReport;
+export async function main(name: WorkloadName, args: string[]): Promise<void> {
+  const options = readOptions(args, WORKLOADS[name]);
+  let report: QueriesReport;
   try {
-    report = options.from ? readReport(options.from) : await runAll(options);
+    report = options.from ? readReport(name, options.from) : await runAll(WORKLOADS[name], options);
   } catch (error) {
     refuse(messageOf(error));
   }
@@ -74,5 +75,5 @@ export async function main(args: string[]): Promise<void> {
   if (failures.length > 0) refuse(["Failed:", ...failures].join("\n  "));
   if (!options.publish) return;
   if (!isComplete(report)) refuse("The run was cut short, so it is not published.");
-  publish(report, `tpch-${options.publish}`);
+  publish(report, `${name}-${options.publish}`);
 }

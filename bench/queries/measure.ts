@@ -53,9 +53,9 @@ async function timeQuery(
   runs: number,
   reference: Reference,
 ): Promise<number[]> {
-  const { scale, answers } = reference;
+  const { workload, scale, answers } = reference;
   const timing = run.queries[query];
-  const sql = sqlOf(query, scale);
+  const sql = sqlOf(workload.name, query, scale);
   const times: number[] = [];
   for (let i = 1; i <= runs; i++) {
     const { ms, answer, compiles } = await engine.ask("run", { query, scale, sql, withAnswer: i === runs });
@@ -89,7 +89,9 @@ export async function measure(run: EngineRun, { reference, repeats, onResult, en
     if (left !== undefined && left <= 0) throw new OutOfTime();
     engine = new Engine(run.engine, { env, seconds: left });
     seen.clear();
-    const { ms, version, gpu } = await engine.ask("open", { folder: reference.folder, mode: run.mode });
+    const { workload, folder } = reference;
+    const request = { workload: workload.name, folder, tables: workload.tables, mode: run.mode };
+    const { ms, version, gpu } = await engine.ask("open", request);
     Object.assign(run, { openMs: run.openMs ?? ms, version, gpu });
     record(`opened the tables in ${figure(ms)} ms`);
     return engine;
