@@ -34,7 +34,9 @@ function statisticsOf(given: ChunkedData): number[] | (string | null)[] {
     const values = floats();
     [mean] = toValues(aggregate("mean", values));
     [deviation] = toValues(aggregate("stddev", values, { ddof: 1 }));
-    quartiles = (callFunction("quantile", [values], { q: [0.25, 0.5, 0.75] }) as ChunkedData).chunks.flatMap(toValues);
+    // Integers are ranked sooner than their floats, and in the same order.
+    const ranked = isInteger(type) ? data : values;
+    quartiles = (callFunction("quantile", [ranked], { q: [0.25, 0.5, 0.75] }) as ChunkedData).chunks.flatMap(toValues);
   }
   try {
     const comparable = type.id === "float16" ? floats() : data;

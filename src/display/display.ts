@@ -3,6 +3,7 @@
 import { type ChunkedData, sliceChunked, type TableData } from "../arrow/data.js";
 import { formatValues } from "../arrow/format.js";
 import { type DataType, isDecimal, isFloating, isInteger, storageOf, typeName } from "../arrow/type.js";
+import { once } from "../once.js";
 import { type TableDisplayOptions, tableDisplayOptions } from "./options.js";
 
 export type Rendering = { "text/html": string; "text/plain": string };
@@ -27,7 +28,8 @@ interface ShownColumn {
   readonly cells: readonly (string | null)[];
 }
 
-const GRAPHEMES = new Intl.Segmenter();
+/** Making it loads ICU's tables, which takes some milliseconds. */
+const graphemes = once(() => new Intl.Segmenter());
 /** Text whose width is its length, which spares most cells the slow search for graphemes. */
 const NARROW = /^[ -~\u2007\u2008]*$/;
 const WIDE = /\p{Emoji_Presentation}|\ufe0f|[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/u;
@@ -95,7 +97,7 @@ function asText(shape: string, columns: readonly ShownColumn[]): string {
   const widthOf = (text: string): number =>
     NARROW.test(text)
       ? text.length
-      : [...GRAPHEMES.segment(text)].reduce((width, { segment }) => width + (WIDE.test(segment) ? 2 : 1), 0);
+      : [...graphemes().segment(text)].reduce((width, { segment }) => width + (WIDE.test(segment) ? 2 : 1), 0);
   const padded = columns.map(({ name, type, numeric, cells }) => {
     const texts = [name, type, ...cells.map((cell) => cell ?? "null")];
     const widths = texts.map(widthOf);

@@ -32,7 +32,7 @@ const ANY_TYPE: Use[] = [
 ];
 
 const ANY_NUMBER: Use[] = [
-  ...methods("gt add mul truediv", 2),
+  ...methods("gt add mul truediv fillNull", 2),
   ...methods("gt mul", 0.5),
   ...["int64", "int32", "float64"].flatMap((type) => methods("cast", type)),
   ...methods("isIn", [1, 2]),

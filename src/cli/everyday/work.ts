@@ -63,6 +63,8 @@ function movesOf(rows: () => Table): Work[] {
       (how) => () => rows().join(rows().head(20), { on: "int64", how, where: col("int32").ne(col("int32_right")) }),
     ),
     () => rows().head(20).join(rows(), "int64"),
+    // Polars writes its strings with 64-bit offsets.
+    () => rows().join(rows().groupBy("large_string", "int64").agg(countAll()), ["large_string", "int64"]),
     ...["int64", "int32"].map((key) => () => {
       const pairs = rows().select({ first: col(key), second: col(key) });
       return pairs.join(pairs.head(20), ["first", "second"]);

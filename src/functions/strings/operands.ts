@@ -59,15 +59,25 @@ const BLOCK = 128;
 export const unicodeTable: RowExpr = constantTable("int", () => {
   const [kinds, runs] = [KINDS, RUNS].map((numbers) => numbers.trim().split(/\s+/).map(Number));
   const blocks = 0x110000 / BLOCK + 1;
-  const kindOf = new Uint16Array(blocks * BLOCK).fill(blocks);
-  for (let run = 0, point = 0; run < runs.length; point += runs[run], run += 2) {
-    kindOf.fill(blocks + 3 * runs[run + 1], point, point + runs[run]);
-  }
   const words = [...Array<number>(blocks), ...kinds];
-  const starts = new Map<string, number>();
-  for (let block = 0; block < blocks; block++) {
-    const key = Buffer.from(kindOf.buffer, block * BLOCK * 2, BLOCK * 2).toString("latin1");
-    if (!starts.has(key)) starts.set(key, words.push(...kindOf.subarray(block * BLOCK, (block + 1) * BLOCK)) - BLOCK);
+  const starts = new Map<string | number, number>();
+  // A block is known by its runs. Most lie within one run, so their characters need not be looked at.
+  for (let block = 0, run = 0, left = runs[0]; block < blocks; block++) {
+    const own: [count: number, kind: number][] = [];
+    for (let filled = 0; filled < BLOCK; ) {
+      const count = Math.min(BLOCK - filled, left);
+      own.push([count, blocks + 3 * (runs[run + 1] ?? 0)]);
+      filled += count;
+      left -= count;
+      if (left > 0) continue;
+      run += 2;
+      left = runs[run] ?? Number.POSITIVE_INFINITY;
+    }
+    const key = own.length === 1 ? own[0][1] : own.join();
+    if (!starts.has(key)) {
+      starts.set(key, words.length);
+      for (const [count, kind] of own) for (let n = 0; n < count; n++) words.push(kind);
+    }
     words[block] = starts.get(key) as number;
   }
   return Int32Array.from(words);

@@ -27,6 +27,8 @@ const shader = "keys/bins";
 const BIN_BITS = 12;
 const BINS = 2 ** BIN_BITS;
 const SAMPLE_ROWS = 16384;
+/** With more levels than this, their passes cost more than histograms do. */
+const MOST_BANDS = 5;
 const HIGHEST_WORD = 2n ** 64n - 1n;
 
 /** The words from `low` to `high`, of which there are `count`, after `before` smaller ones. */
@@ -155,8 +157,12 @@ interface Band {
   readonly within: Selection;
 }
 
-/** The band that a sample suggests holds the values from one level to another (Floyd and Rivest), in one pass. */
-function likelyBand(key: StoredKey, length: number, first: number, last: number): Band {
+/** The bands that a sample suggests hold the values from one level to another (Floyd and Rivest), in a pass each. */
+function likelyBands(
+  key: StoredKey,
+  length: number,
+  spans: readonly (readonly [first: number, last: number])[],
+): Band[] {
   const sample = new Sample(key, length);
   const order = sortStored(sample.keys, SAMPLE_ROWS).rows;
   // Nulls and NaNs have the highest word.
@@ -166,15 +172,20 @@ function likelyBand(key: StoredKey, length: number, first: number, last: number)
   }
   // Three standard deviations of a sampled median's place.
   const margin = 1.5 * Math.sqrt(values);
-  const [from, to] = [Math.floor(first * values - margin), Math.ceil(last * values + margin)];
   const rowAt = (place: number): number =>
     place > 0 && place < values ? readRow(order, place) * sample.stride : length;
+  return spans.map(([first, last]) =>
+    bandBetween(key, length, rowAt(Math.floor(first * values - margin)), rowAt(Math.ceil(last * values + margin))),
+  );
+}
 
+/** The band from the value in one row to that in another. A row past the end leaves that side open. */
+function bandBetween(key: StoredKey, length: number, lowRow: number, highRow: number): Band {
   const [mask, counts] = [DataBuffer.allocate(bitmapBytes(length)), DataBuffer.filled(12, 0)];
   const kernels = new Shader("cpu/band", {}, new RowProgram({ length }, [column(key.data)]));
   kernels.run("mark_band", gridFor(length, 0), {
-    low_row: rowAt(from),
-    high_row: rowAt(to),
+    low_row: lowRow,
+    high_row: highRow,
     mask,
     counts,
     rows: length,
@@ -217,18 +228,27 @@ export function placeFinder(value: RowExpr, length: number, levels: readonly num
   // On a GPU, the sample's launches would cost more than the passes that it saves.
   const samples =
     currentDevice().form === "cpu" && length >= 32 * SAMPLE_ROWS && keys.some(({ data }) => widthOf(data.type) <= 8);
-  if (!(samples && first >= 0 && last <= 1 && last - first < 1 / 64))
+  const spans = last - first < 1 / 64 ? [[first, last] as const] : levels.map((level) => [level, level] as const);
+  if (!(samples && first >= 0 && last <= 1 && spans.length <= MOST_BANDS))
     return { rowsAt: (places) => selectPlaces(keys, length, places) };
 
-  const { before, within, ...counts } = likelyBand(keys[0], length, first, last);
+  const bands = likelyBands(keys[0], length, spans);
   const rowsAt = (places: readonly number[]): number[] => {
-    const shifted = places.map((place) => place - before);
-    if (within.count >= length / 8 || shifted.some((place) => place < 0 || place >= within.count))
-      return selectPlaces(keys, length, places);
-    const rows = within.indices();
-    return selectPlaces(keysAt(keys, rows), rows.length, shifted).map((place) => readRow(rows, place));
+    const found = new Map<number, number>();
+    for (const { before, within } of bands) {
+      const own = places.filter((place) => !found.has(place) && place >= before && place - before < within.count);
+      if (own.length === 0 || within.count >= length / 8) continue;
+      const rows = within.indices();
+      const shifted = own.map((place) => place - before);
+      for (const [n, place] of selectPlaces(keysAt(keys, rows), rows.length, shifted).entries())
+        found.set(own[n], readRow(rows, place));
+    }
+    const missed = places.filter((place) => !found.has(place));
+    for (const [n, row] of missed.length > 0 ? selectPlaces(keys, length, missed).entries() : [])
+      found.set(missed[n], row);
+    return places.map((place) => found.get(place) as number);
   };
-  return { counts, rowsAt };
+  return { counts: bands[0], rowsAt };
 }
 
 function selectPlaces(keys: readonly StoredKey[], length: number, places: readonly number[]): number[] {
