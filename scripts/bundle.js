@@ -46,12 +46,13 @@ Conformance needs pyarrow 27: an older one cannot judge some functions, and answ
 
 | To run | Command |
 |---|---|
+| First, the step of installing that makes the engine's bytecode | \`node --input-type=module -e '(await import("#src/loader.js")).keepBytecode()'\` |
 | Conformance on the GPU, and under Metal's limits | \`node test/conformance/run.js --device cuda,cuda-strict\` |
 | The same on every type | add \`--every-type\`, or \`--full --shard 1/4\` for a part of the whole matrix |
 | The engine's JavaScript tests | \`tar xzf vitest.tar.gz && node scripts/test.js javascript\` |
 | The shim's tests, if pytest is there | \`node scripts/test.js python\` |
 | The benchmark | \`node dist/bench/run.js --out results\` |
-| Whole queries, if DuckDB, Polars and tpchgen-cli are there | \`node dist/bench/run.js tpch --scale 10 --out results\` |
+| Whole queries, if DuckDB, Polars and tpchgen-cli are there | \`node dist/bench/run.js tpch --scale 10 --out results\`, and the same with \`events\` |
 
 Python packages that pip installed with \`--target FOLDER\` need FOLDER on \`PYTHONPATH\`, and tpchgen-cli needs FOLDER/bin
 on \`PATH\`.

@@ -1,7 +1,6 @@
 // The checks that stand in for a Mac. `npm run check:metal -- add sum` checks only the shaders of those functions.
 
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openMetal } from "#src/device/metal.js";
 import { buildModule } from "#src/device/module.js";
@@ -9,10 +8,10 @@ import { hostFaults, macUnits } from "./check-metal/host.js";
 import { confirmations } from "./check-metal/selectors.js";
 import { compilerFaults, cpuModuleFaults, moduleFaults, uncheckedFiles } from "./check-metal/shaders.js";
 import { sdkListing, standIns } from "./check-metal/tools.js";
-import { filesIn, root, run, vitest } from "./shell.js";
+import { recordedModules } from "./recorded-modules.js";
+import { vitest } from "./shell.js";
 
 const functions = process.argv.slice(2);
-const node = (args, env) => run(process.execPath, args, { env });
 
 function report(checked, faults) {
   for (const fault of faults) console.error(`${fault}\n`);
@@ -20,34 +19,7 @@ function report(checked, faults) {
   if (faults.length > 0) process.exitCode = 1;
 }
 
-function modulesIn(folder) {
-  const names = readdirSync(folder).filter((name) => name.endsWith(".json"));
-  return names.map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
-}
-
-/** Runs what generates kernels in strict mode: conformance, and every test that could reach the emulator. */
-async function generateModules() {
-  const folder = mkdtempSync(join(tmpdir(), "broadhead-modules-"));
-  const env = { BROADHEAD_STRICT_MODULES: folder };
-  const tests = filesIn(["test"], /\.test\.ts$/).filter((path) =>
-    /emulator|support\//.test(readFileSync(join(root, path), "utf8")),
-  );
-  const passed = [
-    await node(
-      ["test/conformance/run.js", "--device", functions.length > 0 ? "emulator" : "cpu,emulator", ...functions],
-      env,
-    ),
-    functions.length > 0 || (await vitest(tests, { env })),
-  ];
-  if (passed.includes(false)) process.exitCode = 1;
-  const modules = modulesIn(folder);
-  rmSync(folder, { recursive: true });
-  return modules;
-}
-
-// Tests that ran with this variable set have left their modules there, and need not run again.
-const recorded = process.env.BROADHEAD_STRICT_MODULES;
-const all = recorded && existsSync(recorded) ? modulesIn(recorded) : await generateModules();
+const all = await recordedModules(functions);
 const [modules, cpuModules] = ["gpu", "cpu"].map((form) => all.filter((module) => module.form === form));
 // The device's own kernels, which no function generates.
 for (const path of ["gpu/move.metal", "gpu/self_check.metal"]) modules.push(buildModule(path, {}));

@@ -2,23 +2,11 @@
 // UBSan. The arguments go to conformance.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, root, run, venvPython, vitest } from "./shell.js";
+import { secondRoot } from "./second-root.js";
+import { fail, run, venvPython, vitest } from "./shell.js";
 
-/** A second package root, since the engine loads the addon that lies beside it. */
-const copy = join(root, "build/sanitized");
-const COPIED = [
-  "package.json",
-  "binding.gyp",
-  "dist",
-  "native",
-  "python-shim",
-  "scripts",
-  "shaders",
-  "test",
-  "vitest.config.ts",
-];
 const FLAGS = "-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -DBROADHEAD_SANITIZE";
 const TESTS = ["arrow/c-data", "arrow/malformed", "python/requests", "engine/workers", "parquet/fuzz"];
 /** Sums one value more than its column has. */
@@ -35,13 +23,7 @@ const runtimes = ["libasan.so", "libubsan.so"].map((name) =>
 );
 if (!runtimes.every(existsSync)) fail(`${compiler} has no libasan.so or libubsan.so. This check needs g++ on Linux.`);
 
-for (const path of COPIED) {
-  rmSync(join(copy, path), { recursive: true, force: true });
-  cpSync(join(root, path), join(copy, path), { recursive: true, preserveTimestamps: true });
-}
-for (const path of ["node_modules", ".venv"]) {
-  if (!existsSync(join(copy, path))) symlinkSync(join(root, path), join(copy, path));
-}
+const copy = secondRoot("sanitized");
 // AddressSanitizer refuses a library that is loaded with this flag.
 mkdirSync(join(copy, "site"), { recursive: true });
 writeFileSync(join(copy, "site/sitecustomize.py"), "import os\ndel os.RTLD_DEEPBIND\n");

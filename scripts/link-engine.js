@@ -44,11 +44,7 @@ export async function linkEngine(from, paths, to) {
   const bundle = await rolldown({ input: ENTRY, cwd: from, platform: "node", external, plugins: [plugin] });
   const { output } = await bundle.generate({ format: "cjs", codeSplitting: false, keepNames: true, comments: false });
   const script = `(function (exports, require, metaOf) {\n"use strict";\n${output[0].code}\n})\n`;
-  // The line is 64 bytes long, which keeps the bytecode after it aligned.
-  replaceFile(
-    join(to, "engine.cjs"),
-    `// ${createHash("sha256").update(script).digest("hex").slice(0, 61)}\n${script}`,
-  );
+  replaceFile(join(to, "engine.cjs"), `// ${createHash("sha256").update(script).digest("hex")}\n${script}`);
   for (const path of paths) {
     const text = readFileSync(join(from, path), "utf8");
     replaceFile(join(to, path), linked.includes(path) ? standIn(path, text, exported.get(path)) : text);

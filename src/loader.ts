@@ -2,6 +2,7 @@
 // modules one by one, and V8 would then compile each function during a user's first query. scripts/link-engine.js makes
 // the script, and leaves in each module's place a file that takes its exports from here.
 
+import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
@@ -13,8 +14,12 @@ const SCRIPT = new URL("engine.cjs", import.meta.url);
 const BYTECODE = new URL("../../build/engine.bytecode", import.meta.url);
 
 const source = readFileSync(SCRIPT, "utf8");
-/** The script's first line has its digest. V8 checks its own version and flags, but of the source only the length. */
-const heading = Buffer.from(source.slice(0, source.indexOf("\n")));
+/**
+ * The script's first line has its digest. V8 checks only the source's length and its own version and flags, and crashes on
+ * bytecode from the same version for another processor. The heading's 64 bytes keep the bytecode after it aligned.
+ */
+const madeFor = [source.slice(0, source.indexOf("\n")), process.arch, process.version, process.execPath];
+const heading = Buffer.from(createHash("sha256").update(madeFor.join("\n")).digest("hex"));
 
 function keptBytecode(): Buffer | undefined {
   const kept = existsSync(BYTECODE) ? readFileSync(BYTECODE) : undefined;
@@ -36,7 +41,7 @@ export function load(path: string): Exports {
   return modules[path]();
 }
 
-/** Whether the engine was loaded from bytecode. That does not outlast a change of Node's version. */
+/** Whether the engine was loaded from bytecode. Only the Node that made the bytecode uses it. */
 export const usesBytecode = (): boolean => script?.cachedDataRejected === false;
 
 /** Compiles every function, and keeps the bytecode. It is for a process that has not loaded the engine. */

@@ -105,14 +105,13 @@ function representatives(modules) {
   });
 }
 
-function inBatches(modules) {
-  const length = Math.ceil(modules.length / MODULES_PER_RUN);
-  return Array.from({ length }, (_, i) => modules.slice(i * MODULES_PER_RUN, (i + 1) * MODULES_PER_RUN));
+function inBatches(modules, size = MODULES_PER_RUN) {
+  return Array.from({ length: Math.ceil(modules.length / size) }, (_, i) => modules.slice(i * size, (i + 1) * size));
 }
 
 /** The complaints of a device's own compiler. No kernel is loaded, so the GPU need not be able to run them. */
-export function compilerFaults({ dialect, compiler }, modules) {
-  const sources = inBatches(modules).map((batch) => assemble(dialect, batch));
+export function compilerFaults({ dialect, compiler }, modules, batchSize) {
+  const sources = inBatches(modules, batchSize).map((batch) => assemble(dialect, batch));
   return compiler
     .compile(
       sources,

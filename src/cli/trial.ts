@@ -29,6 +29,7 @@ function sample(): Table {
     wide: column("int64", (n) => (n % 1009) * 1_000_003_019),
     x: column("float64", (n) => (n / 2 ** 31 - 1) * 1.5 ** (n % 29)),
     text: column("string", (n) => `${"Straße ".repeat(n % 5)}${n % 211}`),
+    ascii: column("string", (n) => n.toString(36)),
   });
 }
 
@@ -45,6 +46,8 @@ const QUERIES: Readonly<Record<string, (rows: Table) => Table | Promise<Table>>>
       .groupBy({ name: text.utf8Upper() })
       .agg(countAll())
       .sort("name"),
+  // Text whose size stays the same has kernels of its own.
+  "ASCII strings": (rows) => rows.select({ upper: col("ascii").utf8Upper() }),
   float64: (rows) =>
     rows.groupBy("few").agg({ mean: x.mul(x).truediv(3).mean(), sine: x.sin().sum(), ln: x.abs().ln().min() }),
   Parquet: () => read(join(packageRoot, "data/trial.parquet"), { progress: false }),

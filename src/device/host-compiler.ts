@@ -26,7 +26,7 @@ export const LANGUAGE = [
   "-fno-strict-aliasing",
 ];
 /** Results must match the other devices' bit for bit, so nothing is contracted. No kernel reads errno or a flag. */
-const FLOATS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"];
+export const FLOATS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"];
 const OUTPUT = ["-shared", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector", "-pipe", "-w"];
 /** These passes move loads under conditions and merge branches, after which g++ cannot vectorise the loop. */
 const FOR_GCC = ["-fno-tree-sink", "-fno-tree-pre", "-fno-thread-jumps", "-fno-split-paths"];

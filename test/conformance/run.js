@@ -16,6 +16,8 @@ const USAGE = `node test/conformance/run.js [options] [name or glob ...]
   --seed N       another choice of types
   --jobs N       processes (default: one for each core)
   --shard I/N    the Ith of N parts of the functions
+  --keep-bits F  writes a digest of the results that pyarrow does not fix exactly, such as those of sin
+  --same-bits F  fails where those differ from the run that wrote F, as on another processor or compiler
   --verbose      a line for each function that passes too`;
 const DEVICES = ["cpu", "emulator", "cuda", "cuda-strict", "metal", "metal-mock"];
 /** Functions whose kernels compile together. */
@@ -33,7 +35,9 @@ function parseCommandLine() {
   const flags = Object.fromEntries(
     ["brief", "full", "every-type", "verbose", "help"].map((name) => [name, { type: "boolean" }]),
   );
-  const texts = Object.fromEntries(["seed", "jobs", "shard"].map((name) => [name, { type: "string" }]));
+  const texts = Object.fromEntries(
+    ["seed", "jobs", "shard", "keep-bits", "same-bits"].map((name) => [name, { type: "string" }]),
+  );
   try {
     return parseArgs({
       options: { ...flags, ...texts, device: { type: "string", multiple: true } },
@@ -82,7 +86,13 @@ const failed = new Set();
 /** A device that launched nothing has not been tested, whatever the results. */
 const idle = new Set(devices);
 
-function print({ name, device, cases = 0, values = 0, errors, launches, skipped = {}, gaps = [], failures }) {
+const keptBits = {};
+const otherBits = asked["same-bits"] && JSON.parse(readFileSync(asked["same-bits"], "utf8"));
+
+function print({ name, device, cases = 0, values = 0, errors, launches, bits, skipped = {}, gaps = [], failures }) {
+  keptBits[`${name} on ${device}`] = bits;
+  if (otherBits && failures.length === 0 && otherBits[`${name} on ${device}`] !== bits)
+    failures.push(`Its results do not have the bits of the run that wrote ${asked["same-bits"]}.`);
   const verdict = failures.length > 0 ? "failed" : cases === 0 ? "skipped" : "passed";
   totals[verdict]++;
   totals.cases += cases;
@@ -148,6 +158,7 @@ console.log(
 );
 for (const device of positionals.length > 0 ? [] : idle)
   print({ name: "*", device, failures: ["No kernel ran on this device."] });
+if (asked["keep-bits"]) writeFileSync(asked["keep-bits"], JSON.stringify(keptBits));
 if (failed.size > 0) console.log(`Failed: ${[...failed].sort().join(" ")}`);
 console.log(`conformance: ${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);
 process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;

@@ -8,7 +8,8 @@ import { randomNumbers } from "../support/random.js";
 
 const { col } = bh;
 const random = randomNumbers(7);
-const x = Float64Array.from({ length: 140_000 }, () => (random() - 0.5) * 2 ** (random() * 30));
+// JavaScript rounds `**` differently on each processor, so the inputs come from exact or correctly rounded operations.
+const x = Float64Array.from({ length: 140_000 }, () => ((random() - 0.5) / 3) * (1 << (random() * 30)));
 const table = bh.table({
   x,
   few: Int32Array.from(x, () => random() * 50),

@@ -28,7 +28,7 @@ test("the CPU answers while the trial runs, and a sound GPU is used after it", a
 });
 
 test("a wrong answer takes away its operation, and the GPU keeps the rest", async () => {
-  const { value, stderr } = await withGpu("change_case", (bh) => {
+  const { value, stderr } = await withGpu("change_words", (bh) => {
     bh.withDevice("gpu", () => 0);
     const upper = bh.array(Array(5000).fill("ab")).utf8Upper();
     return [upper.at(7), upper.explain(), bh.array(new Float64Array(6000)).ln().explain()];
@@ -36,7 +36,7 @@ test("a wrong answer takes away its operation, and the GPU keeps the rest", asyn
   assert.equal(value[0], "AB");
   assert.match(value[1], /on cpu \(metal cannot run one of its kernels\)/);
   assert.match(value[2], /^ln: on metal/);
-  assert.match(stderr, /cannot run some operations.*failed its trial in strings: /);
+  assert.match(stderr, /cannot run some operations.*failed its trial in ASCII strings: /);
 });
 
 test("a GPU whose trial crashes is not used, and this process lives", async () => {

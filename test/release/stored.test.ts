@@ -30,7 +30,9 @@ for (const { release, folder, json } of RECORDS) {
     const { value, stderr } = await inChild((bh) => bh.array(new Float64Array(5000)).multiply(2).explain(), {
       env: { BROADHEAD_CALIBRATION: file, BROADHEAD_THREADS: "2", BROADHEAD_DEVICE: "auto" },
     });
-    assert.match(value, new RegExp(`\\b${calibration.crossovers.multiply} rows, the calibrated crossover`));
+    // The recorded GPU was the emulator, whose crossovers are beyond the longest column.
+    assert.equal(calibration.crossovers.multiply, 2 ** 32);
+    assert.match(value, /on cpu \(by the calibrated crossovers, the GPU never wins multiply\)/);
     assert.equal(stderr, "");
   });
 }

@@ -1,6 +1,7 @@
 """Runs functions on devices, in rounds so that their kernels compile together."""
 
 import traceback
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -36,6 +37,7 @@ class Result:
     values: int = 0
     errors: int = 0
     launches: int = 0
+    bits: int = 0  # a digest of the values that the oracle does not fix exactly, whatever the order of the cases
     skipped: Counter = field(default_factory=Counter)
     failures: list = field(default_factory=list)
     gaps: list = field(default_factory=list)
@@ -114,6 +116,10 @@ class Job:
         if values is None:
             result.errors += 1
             return True
+        if self.rules.all("compare"):
+            result.bits += zlib.crc32(
+                values.to_string(window=len(values), container_window=2**30, element_size_limit=2**30).encode()
+            )
         count = len(values) - (0 if pa.null() in (values.type, *case.variant.call.types) else values.null_count)
         result.values += count
         if count and case.variant.signature:
