@@ -53,7 +53,9 @@ for (const [architecture, some] of [
   if (faults.length > 0) process.exitCode = 1;
 }
 
-const code = "struct Shared { uint words[12289]; };";
+// One word more than the 48 KB of shared memory that a kernel may declare.
+const code = `struct Shared { uint word; };
+__global__ void too_large(uint* at) { __shared__ volatile uint words[12289]; words[at[0]] = 1; at[1] = words[at[2]]; }`;
 const tooLarge = buildModule("../test/metal/shaders/limits.metal", {}, { includes: [], types: "", members: [], code });
 if (!/too much shared data/.test(String(faultsFor(75, [tooLarge]))))
   fail("A kernel that passes a limit was not refused.");
