@@ -25,6 +25,7 @@ import { copyBandwidth, measure, runOnce, warmUp } from "./timing.js";
 const USAGE = `npm run bench -- [options] [filter ...]
   filter           a regular expression for the names of cases; --list shows them
   --rows A,B       sizes, such as 1000,1e6 (default: 5e7 on a GPU, 1e7 on the CPU)
+  --chunk-rows N   rows in each chunk of the inputs (default 1048576, as in pyarrow's Parquet files)
   --device A,B     cpu, gpu or auto (default: the GPU if there is one)
   --peers A,B      pyarrow, polars, duckdb, torch, cupy (default: all that are installed)
   --seconds S      time spent repeating each measurement (default 0.2)
@@ -37,7 +38,17 @@ const CPU_PEERS = ["pyarrow", "polars", "duckdb"];
 const REHEARSAL_ROWS = 3000;
 const GPU_PEERS = ["torch", "cupy"];
 
-const TEXT_OPTIONS = ["rows", "device", "peers", "seconds", "peer-limit", "out", "publish", "from"] as const;
+const TEXT_OPTIONS = [
+  "rows",
+  "chunk-rows",
+  "device",
+  "peers",
+  "seconds",
+  "peer-limit",
+  "out",
+  "publish",
+  "from",
+] as const;
 
 type Asked = Partial<Record<(typeof TEXT_OPTIONS)[number], string>> & { list?: boolean; filter: RegExp };
 
@@ -84,7 +95,12 @@ function chooseDevices(list: string | undefined): Choice[] {
   });
 }
 
-async function startPeers(settings: { peers: string[]; seconds: number; peerLimit: number }): Promise<Peers> {
+async function startPeers(settings: {
+  peers: string[];
+  seconds: number;
+  peerLimit: number;
+  chunkRows: number;
+}): Promise<Peers> {
   const session = await python();
   await session.set("setup", [join(packageRoot, "bench"), JSON.stringify(settings)]);
   await session.exec(
@@ -173,7 +189,9 @@ async function runAll(asked: Asked, chosen: Case[], folder: string): Promise<Rep
   const wanted = asked.peers?.split(",") ?? [...CPU_PEERS, ...(gpu ? GPU_PEERS : [])];
   if (wanted.some((name) => ![...CPU_PEERS, ...GPU_PEERS].includes(name))) refuse(USAGE);
   const seconds = Number(asked.seconds ?? 0.2);
-  const peers = await startPeers({ peers: wanted, seconds, peerLimit: Number(asked["peer-limit"] ?? 15) });
+  const chunkRows = Number(asked["chunk-rows"] ?? 2 ** 20);
+  if (!Number.isInteger(chunkRows) || chunkRows < 1) refuse("--chunk-rows takes a whole number from 1.");
+  const peers = await startPeers({ peers: wanted, seconds, peerLimit: Number(asked["peer-limit"] ?? 15), chunkRows });
   const report: Report = {
     version: 1,
     ...circumstances(),

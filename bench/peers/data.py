@@ -183,6 +183,17 @@ def table(names, rows):
     return pa.table(columns, names=[parts[-1].split(".")[-1] for parts in sources])
 
 
+def in_chunks(whole: pa.Table, rows: int) -> pa.Table:
+    """Each chunk is copied to buffers of its own, as a reader of files would leave it."""
+    if len(whole) <= rows:
+        return whole
+
+    def chunked(values: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pa.chunked_array(over_slices(lambda part: pa.concat_arrays(part.chunks), values, span=rows))
+
+    return pa.table([chunked(values) for values in whole.columns], names=whole.column_names)
+
+
 def keep_only(names):
     kept = {name.split(" as ")[0] for name in names}
     for key in [key for key in _cache if key[0] not in kept]:

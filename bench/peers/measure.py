@@ -41,7 +41,7 @@ def timed(peer, idiom, seconds):
 class Bench:
     def __init__(self, settings):
         settings = json.loads(settings)
-        self.seconds, self.limit = settings["seconds"], settings["peerLimit"]
+        self.seconds, self.limit, self.chunk_rows = settings["seconds"], settings["peerLimit"], settings["chunkRows"]
         self.peers, self.absent, self._loaded, self._digests = [], {}, {}, {}
         for key in settings["peers"]:
             module, name = PEERS[key]
@@ -55,14 +55,14 @@ class Bench:
         return json.dumps({"peers": peers, "absent": self.absent})
 
     def table(self, names, rows):
-        return data.table(names, int(rows))
+        return data.in_chunks(data.table(names, int(rows)), self.chunk_rows)
 
     def _idioms(self, peer, case, rows):
         # Neighbouring cases often share their tables.
         key = (peer.name, rows)
         if self._loaded.get(key, [None])[0] != case["tables"]:
             self._loaded.pop(key, None)
-            self._loaded[key] = (case["tables"], peer.load([data.table(names, rows) for names in case["tables"]]))
+            self._loaded[key] = (case["tables"], peer.load([self.table(names, rows) for names in case["tables"]]))
         return peer.idioms(peer.query(case["name"]), self._loaded[key][1])
 
     def _digest(self, result, case, rows):

@@ -1,4 +1,4 @@
-// Follows docs/adding-a-function.md in a copy of the built checkout.
+// Follows docs/contributing/adding-a-function.md in a copy of the built checkout.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -21,13 +21,16 @@ test("the function that the page adds passes conformance", async (t) => {
   const modules = join(copy, "modules");
   cpSync(join(root, "build/modules/src"), modules, { recursive: true });
 
-  for (const code of examplesOf("docs/adding-a-function.md", "cpp", "ts", "python")) {
+  for (const code of examplesOf("docs/contributing/adding-a-function.md", "cpp", "ts", "python")) {
     const [, path] = /^(?:\/\/|#) (\S+)\n/.exec(code);
     // The declaration has no type syntax, so it is its own build.
     writeFileSync(join(copy, path.replace(/^src(.*)ts$/, "modules$1js")), code);
   }
   // The run also loads the rules that testing.md shows, and refuses a wrong setting or name in them.
-  writeFileSync(join(copy, "test/conformance/cases/shown.py"), examplesOf("docs/testing.md", "python").join("\n"));
+  writeFileSync(
+    join(copy, "test/conformance/cases/shown.py"),
+    examplesOf("docs/contributing/testing.md", "python").join("\n"),
+  );
   const listing = 'import { halve } from "./halve.js";\nnumbers.push(halve);\n';
   appendFileSync(join(modules, "functions/numbers/index.js"), `\n${listing}`);
   const paths = filesIn(["src"], /(?<!\.d)\.ts$/).map((path) => path.replace(/^src.(.*)ts$/, "$1js"));

@@ -11,7 +11,7 @@ import { root } from "../../scripts/shell.js";
 import { examplesOf, PAGES } from "./pages.js";
 import { runExample } from "./shown.js";
 
-const NOT_SCRIPTS = ["README.md", "docs/notebooks.md", "docs/plots.md", "docs/adding-a-function.md"];
+const NOT_SCRIPTS = ["README.md", "docs/notebooks.md", "docs/plots.md", "docs/contributing/adding-a-function.md"];
 const FLIGHTS = join(root, "node_modules/vega-datasets/data/flights-3m.parquet");
 
 const folder = mkdtempSync(join(tmpdir(), "broadhead-manual-"));

@@ -38,6 +38,6 @@ test("every script and source file that is named exists", () => {
 });
 
 test("the README lists every page", () => {
-  const unlisted = PAGES.filter((page) => dirname(page) === "docs" && !textOf("README.md").includes(`(${page})`));
+  const unlisted = PAGES.filter((page) => page !== "README.md" && !textOf("README.md").includes(`(${page})`));
   assert.deepEqual(unlisted, []);
 });

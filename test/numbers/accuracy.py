@@ -1,6 +1,6 @@
 """Measures the elementary functions against mpmath, in units in the last place of the true value.
 
-Run it to print the table of docs/accuracy.md: `python test/numbers/accuracy.py [samples]`. BROADHEAD_DEVICE picks the
+Run it to print the table of docs/numbers.md: `python test/numbers/accuracy.py [samples]`. BROADHEAD_DEVICE picks the
 device.
 """
 

@@ -132,10 +132,21 @@ test("a quantile of many rows is found near a sample's, or by histograms if the 
     const values = many(rows, draw);
     const expected = Float64Array.from(values.filter((x) => x !== null && !Number.isNaN(x))).sort();
     const level = bh.array(values, type).quantile({ q, interpolation: "lower" });
-    assert.deepEqual(level.toArray(), [expected[Math.floor(q * (expected.length - 1))]]);
+    assert.deepEqual(
+      level.toArray(),
+      [q].flat().map((each) => expected[Math.floor(each * (expected.length - 1))]),
+    );
   };
   const mixed = () => [null, Number.NaN, random() - 0.5, random() * 1e9][below(4)];
   for (const q of [0, 0.3, 0.5, 1]) check(mixed, q);
+  // Several levels each have bounds of their own, which may overlap or be the same.
+  for (const draw of [mixed, () => below(3), (row) => (row % 33 === 0 ? row : 1e9 - row)]) {
+    for (const levels of [
+      [0.25, 0.5, 0.75],
+      [1, 0.501, 0, 0.5, 0.5],
+    ])
+      check(draw, levels);
+  }
   check(() => below(3), 0.5);
   check((row) => (row % 33 === 0 ? row : 1e9 - row), 0.5);
   check((row) => (row % 33 === 0 ? null : row), 0.5);

@@ -1,4 +1,4 @@
-// The functions of real numbers. Integers and decimals are read as float64. docs/accuracy.md has their errors.
+// The functions of real numbers. Integers and decimals are read as float64. docs/numbers.md has their errors.
 
 import { isInteger, typeName, types } from "../../arrow/type.js";
 import { apply, parameter, type RowExpr, type RowOp } from "../../primitives/rows/row-expr.js";

@@ -6,7 +6,7 @@ import { describeValue } from "./stored.js";
 
 const AsyncFunction = (async () => {}).constructor;
 /** Their examples change the source or the tests, and so are no user's programs. */
-const FOR_DEVELOPERS = ["docs/adding-a-function.md", "docs/testing.md"];
+const FOR_DEVELOPERS = /^docs\/(contributing\/|adding-a-function|testing)/;
 /** Their examples are cells, which run in this order in one notebook. */
 export const CELL_PAGES = ["README.md", "docs/notebooks.md"];
 /** Which kernels ran is no promise, and the clock moves on. */
@@ -16,7 +16,7 @@ const blocksOf = (text) => [...text.matchAll(/^```(ts|python)\n(.*?)^```/gms)];
 
 export function pagesOf(folder) {
   const docs = readdirSync(join(folder, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
-  return ["README.md", ...docs.sort().map((name) => `docs/${name}`)].filter((page) => !FOR_DEVELOPERS.includes(page));
+  return ["README.md", ...docs.sort().map((name) => `docs/${name}`)].filter((page) => !FOR_DEVELOPERS.test(page));
 }
 
 /** The examples of a checkout's manual, as Markdown with a heading for each page. */
