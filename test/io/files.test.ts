@@ -106,3 +106,20 @@ test("the process exits cleanly while Python holds our buffers and we hold a fil
   const args = ["--input-type=module", "-e", script, join(folder, "held.arrow")];
   assert.equal(execFileSync(process.execPath, args, { encoding: "utf8" }), "[2, 3]\n");
 });
+
+test("a whole number that is rounded because its column has fractions is named in a warning", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  const warningsOf = async (values, options) => {
+    warn.mockClear();
+    writeFileSync(join(folder, "large.csv"), `k,n\n${values.map((value) => `a,${value}\n`).join("")}`);
+    await bh.read(join(folder, "large.csv"), options);
+    return warn.mock.calls.map(([message]) => message).join();
+  };
+  const rounded = ["0.5", "", "9007199254740992", "-9007199254740993"];
+  assert.match(
+    await warningsOf(rounded),
+    /'n' has fractions, so it is read as float64, which rounds '-9007199254740993'/,
+  );
+  assert.equal(await warningsOf(rounded, { types: { n: "decimal128(20, 1)" } }), "");
+  assert.equal(await warningsOf(["0.5", "9007199254740992", "1e300", "inf"]), "");
+});

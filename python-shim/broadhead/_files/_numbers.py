@@ -104,6 +104,15 @@ def read_numbers(text: Text, mark: str, plain: Callable[[Text], Text]) -> Any:
     return None
 
 
+def first_rounded(text: Text, numbers: Any) -> str | None:
+    """A value that is written as a whole number, and that the column's floats do not hold exactly."""
+    if numbers.type != pa.float64():
+        return None
+    large = text.filter(pc.greater_equal(pc.abs(numbers), 2.0**53))
+    whole = cleaned(large.filter(matches(large, r"\s*[-+]?\d+\s*")))
+    return next((value for value in whole.to_pylist() if int(value) != float(value)), None)
+
+
 def may_be_numbers(sample: Text) -> bool:
     values = amounts(sample)(sample)
     return any(all_match(values, _number(mark, r"\d+")) for mark in ".,")

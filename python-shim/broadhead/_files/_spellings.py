@@ -12,7 +12,16 @@ import pyarrow.compute as pc
 from ._cells import Text, all_match, cleaned, first, has_words, head, is_text
 from ._common import SCAN_HINT
 from ._dates import Dates, NoDateError, read_iso, read_times, stray_date, time_type
-from ._numbers import DecimalMark, amounts, bare_numbers, first_code, may_be_numbers, read_numbers, stray_number
+from ._numbers import (
+    DecimalMark,
+    amounts,
+    bare_numbers,
+    first_code,
+    first_rounded,
+    may_be_numbers,
+    read_numbers,
+    stray_number,
+)
 
 _MOST_NOTES = 5
 
@@ -101,11 +110,13 @@ class Spelling:
         if numbers is None:
             return None
         type = numbers.type
+        self._note_rounding(text, numbers)
 
         def read(column: Text) -> Any:
             later = read_numbers(column, self._mark.mark, plain)
             # A fraction among integers goes on, to an error that shows it as it is written.
             if later is not None and (later.type == type or later.type != pa.float64()):
+                self._note_rounding(column, later)
                 return later.cast(type)
             values = plain(cleaned(column))
             if code := first_code(values):
@@ -114,6 +125,13 @@ class Spelling:
 
         self._read = read
         return numbers
+
+    def _note_rounding(self, text: Text, numbers: Any) -> None:
+        if not self._stray_note and (value := first_rounded(text, numbers)):
+            self._stray_note = (
+                f"the column {self.name!r} has fractions, so it is read as float64, which rounds {value[:60]!r}. "
+                "To keep every digit, name it as a decimal or a string in `types`."
+            )
 
     def _guess_other(self, text: Text, sample: Text) -> Any:
         dates = Dates.in_format(sample, self._date_format)
