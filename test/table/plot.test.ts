@@ -233,3 +233,15 @@ test("mistakes are named", () => {
   assert.throws(() => small.plot.histogram("x", { range: [2, 1] }), /range/);
   assert.throws(() => small.plot.bar("kind", "y", { aggregate: "total" }), /one of sum, mean/);
 });
+
+test("a narrow axis of times has at least two labels, whatever its span", async () => {
+  const [{ parse, View }, { compile }] = await Promise.all([import("vega"), import("vega-lite")]);
+  for (const days of [0.3, 3, 10, 45, 180, 400, 1200, 9000]) {
+    const at = Array.from({ length: 50 }, (_, i) => new Date(Date.UTC(2001, 0, 1, 12) + (i * days * 864e5) / 50));
+    const { spec } = table({ at, y: at.map((_, i) => i) }).plot.line("at", "y", { width: 200 });
+    const svg = await new View(parse(compile(spec).spec), { renderer: "none" }).toSVG();
+    const [labels] = svg.match(/role-axis-label.*?<\/g>/s);
+    const shown = [...labels.matchAll(/opacity="1">([^<]+)/g)].map(([, text]) => text);
+    assert.ok(new Set(shown).size >= 2 && new Set(shown).size === shown.length, `${days} days: ${shown}`);
+  }
+});

@@ -45,7 +45,9 @@ function ticks({ temporal, grain }: Pick<Scale, "temporal" | "grain">, [low, hig
     const tickCount = Math.max(2, Math.round(pixels / 50));
     return { tickCount, ...(years && { format: "f" }), ...(grain === 1 && { tickMinStep: 1 }) };
   }
-  const countAt = (room: number): number => Math.max(1, Math.min(Math.floor(pixels / room), (high - low) / grain));
+  // Asked for under four ticks, Vega may draw only one, which shows no scale. It drops the labels that would overlap.
+  const fitting = (room: number): number => Math.max(4, Math.floor(pixels / room));
+  const countAt = (room: number): number => Math.max(1, Math.min(fitting(room), (high - low) / grain));
   const distance = (room: number): number => (high > low ? (high - low) / countAt(room) : DAY);
   const [, format, room] = DATE_FORMATS.find(([least, , room]) => distance(room) >= least) ?? DATE_FORMATS[0];
   return { format, tickCount: countAt(room) };
