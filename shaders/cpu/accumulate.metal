@@ -19,6 +19,9 @@ struct Args {
   uint groups;
   uint hot;
   uint copies;
+  // The copies of each thread, a power of two. Neighbouring rows take different ones, so that with few groups an
+  // addition need not wait for the one before it.
+  uint lanes;
   uint rows;
 };
 
@@ -111,12 +114,8 @@ inline void take_row_by_row(constant Args& a, Tile tile, Index base, uint count,
   if (faults) report_faults(a, base, count);
 }
 
-inline void take_tile(constant Args& a, Index base, uint count, ulong* cells) {
-  Tile tile = tile_at(a, base, count);
-  if (ROW_BY_ROW) {
-    if (has_no_nulls(a)) return take_row_by_row(a, dense(tile), base, count, cells);
-    return take_row_by_row(a, tile, base, count, cells);
-  }
+inline void take_tile(constant Args& a, Tile tile, Index base, uint count, ulong* cells) {
+  if (ROW_BY_ROW) return take_row_by_row(a, tile, base, count, cells);
   EACH_OUTPUT(DECLARE)
   uint starts[32];
   uint kept = 0;
@@ -124,7 +123,8 @@ inline void take_tile(constant Args& a, Index base, uint count, ulong* cells) {
   INDEPENDENT for (uint j = 0; j < count; j++) {
     Row row = row_in(a, tile, base + j, j);
     // A table that threads copy is small.
-    const uint start = starts[j] = row.v0 * a.stride;
+    starts[j] = row.v0 * a.stride;
+    const uint start = starts[j] + (j & (a.lanes - 1)) * uint(a.copy_cells);
     EACH_OUTPUT(PUT)
     kept |= uint(row.keep) << j;
     faults |= row.fault;
@@ -150,13 +150,19 @@ inline void take_tile(constant Args& a, Index base, uint count, ulong* cells) {
   }
 }
 
-COLD void take_last_tile(const Args a, Index base, ulong* table) { take_tile(a, base, a.rows - base, table); }
+COLD void take_last_tile(const Args a, Index base, ulong* table) {
+  take_tile(a, tile_at(a, base, a.rows - base), base, a.rows - base, table);
+}
 
 inline void take_share(constant Args& a, Task task) {
-  ulong* table = copy_of(a, a.copies > 1 ? task.worker : 0);
+  ulong* table = copy_of(a, a.copies > a.lanes ? task.worker * a.lanes : 0);
   const Index tiles = a.rows / 32;
   for (Index tile = share_start(task, tiles), end = share_end(task, tiles); tile < end; tile++) {
-    take_tile(a, tile * 32, 32, table);
+    if (ROW_BY_ROW ? has_no_nulls(a) : is_dense(a)) {
+      take_tile(a, dense(tile_at(a, tile * 32, 32)), tile * 32, 32, table);
+    } else {
+      take_tile(a, tile_at(a, tile * 32, 32), tile * 32, 32, table);
+    }
   }
   if (task.index == task.count - 1 && a.rows % 32) take_last_tile(a, tiles * 32, table);
 }

@@ -37,10 +37,11 @@ export class BlockPass {
   readonly #each: Recorded[] = [];
   readonly #scratch: DataBuffer[] = [];
 
-  /** `blockRows` is a multiple of 32, or at least `rows`. */
+  /** `blockRows` is a multiple of 32, or at least `rows`. With `sharesBlocks`, a CPU takes the blocks as a GPU does. */
   constructor(
     readonly rows: number,
     readonly blockRows: number,
+    private readonly sharesBlocks = false,
   ) {
     this.longest = Math.min(rows, blockRows);
   }
@@ -53,7 +54,8 @@ export class BlockPass {
 
   /** Memory that lasts for the pass. Each CPU thread has its own, unless it is `shared`. */
   scratch(bytes: number, shared = false): Argument {
-    const copies = shared || this.device.form === "gpu" || this.rows <= ROWS_PER_TASK ? 1 : this.device.workers;
+    const isOneBlockAtATime = this.sharesBlocks || this.device.form === "gpu" || this.rows <= ROWS_PER_TASK;
+    const copies = shared || isOneBlockAtATime ? 1 : this.device.workers;
     const stride = Math.ceil(bytes / 64) * 64 + GAP_BYTES;
     const buffer = DataBuffer.allocate(copies * stride);
     this.#scratch.push(buffer);
@@ -79,7 +81,7 @@ export class BlockPass {
     const reached = [...new Set(uses)];
     const each = prepared.splice(this.#first.length);
     for (const [n, launch] of prepared.entries()) this.#launch(this.#first[n], launch, this.longest, reached);
-    if (this.device.launchInBlocks) {
+    if (this.device.launchInBlocks && !this.sharesBlocks) {
       for (const { shader, entry } of this.#each) shader.noteLaunch(entry);
       this.device.launchInBlocks(each, this.rows, this.blockRows, Math.ceil(ROWS_PER_TASK / this.blockRows));
     } else {

@@ -1,6 +1,7 @@
 // The pass of a grouped accumulate, in its two forms: each row's terms go into its group's 64-bit cells.
 
 import { at } from "../../device/arguments.js";
+import { ROWS_PER_TASK } from "../../device/block-pass.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import { GROUP_SIZE } from "../../device/device.js";
@@ -14,7 +15,6 @@ import { column, type RowExpr } from "../rows/row-expr.js";
 import { RowProgram, type Rows } from "../rows/row-program.js";
 import { fusedShader, inFusableParts } from "../tiers/choose.js";
 import { Stepwise } from "../tiers/stepwise.js";
-import { StoredOutputs } from "../tiers/stored.js";
 
 /** 32 KB, which is all the threadgroup memory that Metal has. */
 const PRIVATE_CELLS = 4096;
@@ -24,6 +24,9 @@ const MOST_COPY_CELLS = 2 ** 20;
 const HOT_CELLS = 2 ** 14;
 /** A table of this size needs no prefetching. */
 const CACHED_CELLS = 2 ** 16;
+/** A table of this size is so small that each CPU thread keeps several copies, if there are rows enough to repay a merge. */
+const TINY_CELLS = 512;
+const LANES = 4;
 /** Keeps copies on cache lines of their own. */
 const GAP_CELLS = 16;
 
@@ -91,35 +94,31 @@ function onGpu(ids: RowExpr, terms: readonly RowExpr[], rows: Rows, layout: Layo
 
 /** Adds the program's terms with generic kernels. */
 function addOnCpu(program: FlatProgram, split: boolean, tasks: number, args: Arguments): void {
-  const shaderOf = (one: FlatProgram): Shader =>
-    new Shader("cpu/accumulate", { constants: { SPLIT: split, ROW_BY_ROW: false } }, one);
-  const source = split ? new StoredOutputs(program) : new Stepwise(program);
-  const shaders = eachTerm(program).map((outputs) => shaderOf(source.programOf(outputs)));
-  if (source instanceof Stepwise) {
-    for (const shader of shaders) source.pass.add(shader, "accumulate", args, Math.sign);
-    source.pass.run();
-  } else {
-    Shader.compileTogether(shaders);
-    for (const shader of shaders) shader.run("accumulate", tasks, args);
-    source.discard();
+  const steps = new Stepwise(program, { sharesBlocks: split });
+  for (const one of eachTerm(program).map((outputs) => steps.programOf(outputs))) {
+    const shader = new Shader("cpu/accumulate", { constants: { SPLIT: split, ROW_BY_ROW: false } }, one);
+    steps.pass.add(shader, "accumulate", args, (length) => Math.sign(length) * (split ? tasks : 1));
   }
+  steps.pass.run();
 }
 
 function onCpu(ids: RowExpr, terms: readonly RowExpr[], rows: Rows, layout: Layout, args: Arguments): DataBuffer {
   const { stride, groups, isPart = false } = layout;
   const { workers } = currentDevice();
   const { length } = rows;
-  const copies = gridFor(length, 0) > 1 ? workers : 1;
+  const threads = gridFor(length, 0) > 1 ? workers : 1;
   const size = groups * stride;
   // Copies cost memory and a merge, so they must be small beside the rows.
-  const split = isPart || size > MOST_COPY_CELLS || size * (copies - 1) > Math.max(length, 2 ** 16);
-  const tasks = split ? copies : gridFor(length, 0);
+  const split = isPart || size > MOST_COPY_CELLS || size * (threads - 1) > Math.max(length, 2 ** 16);
+  const lanes = !split && size <= TINY_CELLS && length > ROWS_PER_TASK ? LANES : 1;
+  const copies = threads * lanes;
+  const tasks = split ? threads : gridFor(length, 0);
   const hot = split ? Math.min(groups, Math.floor(HOT_CELLS / stride)) : groups;
   // When the groups are split, every task reads every row's group.
   const read = split && ids.kind !== "column" ? column(mapValues(ids, rows)) : ids;
   const places = { copy_start: size + GAP_CELLS, copy_cells: hot * stride + GAP_CELLS };
   const cells = DataBuffer.filled((places.copy_start + (copies - 1) * places.copy_cells) * 8, 0);
-  const all = { ...args, ...places, cells, hot, copies };
+  const all = { ...args, ...places, cells, hot, copies, lanes };
   for (const program of programsOf(read, terms, rows)) {
     const constants = { SPLIT: split, ROW_BY_ROW: !split && program.isScalar && size <= CACHED_CELLS };
     const fused = fusedShader("cpu/accumulate", { constants }, program);

@@ -4,7 +4,7 @@
 
 import { types } from "../../arrow/type.js";
 import type { Argument } from "../../device/arguments.js";
-import { BlockPass } from "../../device/block-pass.js";
+import { BlockPass, ROWS_PER_TASK } from "../../device/block-pass.js";
 import type { DataBuffer } from "../../device/buffer.js";
 import { currentDevice } from "../../device/current.js";
 import type { Device } from "../../device/device.js";
@@ -28,8 +28,9 @@ import {
 } from "./vectors.js";
 
 /** On the CPU, a step's operands and result fit in the nearest caches. On a GPU, a block only bounds the scratch memory. */
-function blockRowsOf({ form, workers }: Device): number {
-  return form === "cpu" ? 2048 : 2 ** Math.floor(Math.log2(workers * 8192));
+function blockRowsOf({ form, workers }: Device, isShared = false): number {
+  if (form === "cpu") return isShared ? workers * 2 * ROWS_PER_TASK : 2048;
+  return 2 ** Math.floor(Math.log2(workers * 8192));
 }
 
 /** Buffers with room for every row. Without `validity`, the step's nulls are not kept. */
@@ -47,6 +48,8 @@ export interface StepwiseOptions {
   readonly leaves?: number;
   /** A number that must divide the rows of a block, and is a power of two. */
   readonly fewestBlockRows?: number;
+  /** Whether a CPU's threads work on each block together, for a kernel in which each of them reads all its rows. */
+  readonly sharesBlocks?: boolean;
   /** Whether to stop at the program's `limit`. Otherwise all rows are computed. */
   readonly stopsAtLimit?: boolean;
 }
@@ -88,8 +91,8 @@ export class Stepwise {
     this.#steps = program.steps;
     this.#limit = options.stopsAtLimit ? limit : undefined;
     // Only the device knows where a limit lies, so it cannot be shared out among blocks.
-    const blockRows = this.#limit ? length : blockRowsOf(currentDevice());
-    this.pass = new BlockPass(length, Math.max(blockRows, options.fewestBlockRows ?? 1));
+    const blockRows = this.#limit ? length : blockRowsOf(currentDevice(), options.sharesBlocks);
+    this.pass = new BlockPass(length, Math.max(blockRows, options.fewestBlockRows ?? 1), options.sharesBlocks);
     for (const n of program.outputs) this.#readsValues[n] = true;
     for (const { node, args } of this.#steps) {
       if (node.kind !== "apply" || node.op.name !== "op_is_valid") for (const n of args) this.#readsValues[n] = true;
