@@ -129,8 +129,8 @@ export function giveJobsToMainThread(): void {
   channel = new BroadcastChannel(CHANNEL).unref();
 }
 
-/** Asks for a module once. Calling it again, as a long query does, only hastens the start. */
-export function compileInBackground(device: Device, module: Module): void {
+/** Asks for a module once. Calling it again, as a long query does, only hastens the start if `isPressing`. */
+export function compileInBackground(device: Device, module: Module, isPressing = true): void {
   const key = keyOf(device, module);
   if (!requested.has(key)) {
     requested.add(key);
@@ -140,7 +140,7 @@ export function compileInBackground(device: Device, module: Module): void {
     if (channel && !isMainThread) channel.postMessage(job);
     else queue(job);
   }
-  hasten(key);
+  if (isPressing) hasten(key);
 }
 
 /** Resolves when all that has been asked for is compiled or has failed, with whether there was anything. */

@@ -3,7 +3,7 @@
 import { layOut, type Member, type StructLayout } from "./arguments.js";
 import type { Dialect, Entry } from "./device.js";
 import { digest } from "./digest.js";
-import { type KernelFile, kernelFile, parseShader, withIncludes } from "./shader-file.js";
+import { type KernelFile, kernelFile, parseShader, shaderFile, withIncludes } from "./shader-file.js";
 
 export interface GeneratedSource {
   readonly includes: readonly string[];
@@ -34,13 +34,16 @@ export interface Module {
   readonly ownMembers: ReadonlyMap<string, Member>;
 }
 
-const includeDigests = new Map<string, string>();
+const fileDigests = new Map<string, string>();
 
-/** Includes are most of a module's text, and many modules have the same ones. */
-function digestOfIncludes(includes: readonly string[]): string {
-  const name = includes.join();
-  const known = includeDigests.get(name) ?? digest(withIncludes(includes));
-  includeDigests.set(name, known);
+/** Of the file and all that it includes. Files are most of a module's text, and many modules have the same ones. */
+function digestOfFile(path: string): string {
+  let known = fileDigests.get(path);
+  if (!known) {
+    const { includes, text } = shaderFile(path);
+    known = digest([path, ...includes.map(digestOfFile), text].join("\0"));
+    fileDigests.set(path, known);
+  }
   return known;
 }
 
@@ -48,25 +51,30 @@ export function buildModule(path: string, options: ModuleOptions, generated?: Ge
   const file = kernelFile(path);
   const { types = {}, constants = {} } = options;
   const added = ["uint items", ...(generated?.members ?? [])];
-  const text = [
+  const before = [
     generated?.types ?? "",
     ...Object.entries(types).map(([name, type]) => `typedef ${type} ${name};`),
     ...Object.entries(constants).map(([name, value]) => `enum : uint { ${name} = ${Number(value)} };`),
-    `#line 1 "${path}"`,
-    file.head,
-    `#line 1 "generated"`,
-    ...added.map((member) => `  ${member};`),
-    "};",
-    generated?.code ?? "",
-    `#line ${file.head.split("\n").length} "${path}"`,
-    file.tail,
   ].join("\n");
-  // Modules share compilations, so none may leave a macro behind.
-  const body = text + [...text.matchAll(/^#define (\w+)/gm)].map(([, name]) => `\n#undef ${name}`).join("");
+  const within = [...added.map((member) => `  ${member};`), "};", generated?.code ?? ""].join("\n");
   const includes = [...file.includes, ...(generated?.includes ?? [])];
   const layout = layOut([...file.members, ...added], types);
   const ownMembers = new Map(layout.members.slice(0, file.members.length).map((member) => [member.name, member]));
-  return { id: digest(digestOfIncludes(includes), body), file, includes, body, layout, ownMembers };
+  return {
+    id: digest([digestOfFile(path), ...includes.map(digestOfFile), before, within].join("\0")),
+    file,
+    includes,
+    layout,
+    ownMembers,
+    // Only a module that must be compiled needs its text.
+    get body(): string {
+      const { head, tail } = file;
+      const resume = `#line ${head.split("\n").length} "${path}"`;
+      const text = [before, `#line 1 "${path}"`, head, `#line 1 "generated"`, within, resume, tail].join("\n");
+      // Modules share compilations, so none may leave a macro behind.
+      return text + [...text.matchAll(/^#define (\w+)/gm)].map(([, name]) => `\n#undef ${name}`).join("");
+    },
+  };
 }
 
 export function symbolOf(module: Module, entry: string): string {

@@ -55,6 +55,9 @@ const WORTH_COMPILING = 2 ** 25;
 const REPEATS = 4;
 /** Until small work has come this often, its kernel is asked for only when the thread is idle, so no query pays for that. */
 const MANY_REPEATS = 64;
+/** A compiler slows the queries beside it, so only a kernel with this much work or this many launches may start one then. */
+const PRESSING_WORK = 2 ** 30;
+const PRESSING_REPEATS = 1024;
 const MS_BETWEEN_LOOKS = 50;
 
 const demands = new WeakMap<Device, Map<Key, Demand>>();
@@ -89,7 +92,8 @@ export function takesFused(shader: Shader, work: number): boolean {
   if (isCompiled(shader.device, shader.module)) return true;
   demand.isAbsent = true;
   if (isWanted) {
-    compileInBackground(shader.device, shader.module);
+    const isPressing = demand.work >= PRESSING_WORK || demand.launches >= PRESSING_REPEATS;
+    compileInBackground(shader.device, shader.module, isPressing);
     demand.nextLook = now + MS_BETWEEN_LOOKS;
   }
   return false;

@@ -1,13 +1,16 @@
 // Summary statistics of each column.
 
 import { fromValues } from "../arrow/build.js";
-import { type ChunkedData, oneChunk, type ScalarData, type TableData } from "../arrow/data.js";
+import { type ArrayData, type ChunkedData, oneChunk, type TableData } from "../arrow/data.js";
 import { formatValues } from "../arrow/format.js";
 import { field, isDecimal, isFloating, isInteger, types } from "../arrow/type.js";
 import { toValues } from "../arrow/values.js";
 import { scoped } from "../device/buffer.js";
 import { kindOf } from "../errors.js";
-import { callFunction } from "../functions/index.js";
+import { callAggregates } from "../functions/call.js";
+import type { AggregateFunction } from "../functions/declaration.js";
+import { callFunction, declarationOf } from "../functions/index.js";
+import type { GivenOptions } from "../functions/options.js";
 
 const STATISTICS = ["count", "nulls", "mean", "std", "min", "25%", "50%", "75%", "max"];
 
@@ -21,26 +24,28 @@ function decoded(data: ChunkedData): ChunkedData {
 function statisticsOf(given: ChunkedData): number[] | (string | null)[] {
   const data = decoded(given);
   const { type } = data;
-  const aggregate = (name: string, of: ChunkedData, options?: Record<string, unknown>): ScalarData["scalar"] =>
-    (callFunction(name, [of], options) as ScalarData).scalar;
-  const count = Number(toValues(aggregate("count", data))[0]);
+  const aggregates = (of: ChunkedData, ...calls: [name: string, options?: GivenOptions][]): ArrayData[] =>
+    callAggregates(
+      calls.map(([name, options]) => [declarationOf(name) as AggregateFunction, options]),
+      of,
+    );
   const numeric = isInteger(type) || isFloating(type) || isDecimal(type);
-  let [mean, deviation, ...quartiles]: unknown[] = [null, null, null, null, null];
+  const toFloats = { targetType: types.float64, allowFloatTruncate: true };
+  const values = numeric ? (callFunction("cast", [data], toFloats) as ChunkedData) : data;
+  const moments: [string, GivenOptions?][] = numeric ? [["mean"], ["stddev", { ddof: 1 }]] : [];
+  const [valid, mean = null, deviation = null] = aggregates(values, ["count"], ...moments).flatMap(toValues);
+  const count = Number(valid);
+  let quartiles: unknown[] = [null, null, null];
   let [least, greatest]: (string | null)[] = [null, null];
 
-  const floats = (): ChunkedData =>
-    callFunction("cast", [data], { targetType: types.float64, allowFloatTruncate: true }) as ChunkedData;
   if (numeric && count > 0) {
-    const values = floats();
-    [mean] = toValues(aggregate("mean", values));
-    [deviation] = toValues(aggregate("stddev", values, { ddof: 1 }));
     // Integers are ranked sooner than their floats, and in the same order.
     const ranked = isInteger(type) ? data : values;
     quartiles = (callFunction("quantile", [ranked], { q: [0.25, 0.5, 0.75] }) as ChunkedData).chunks.flatMap(toValues);
   }
   try {
-    const comparable = type.id === "float16" ? floats() : data;
-    [least, greatest] = ["min", "max"].map((name) => formatValues(aggregate(name, comparable))[0]);
+    const comparable = type.id === "float16" ? values : data;
+    [least, greatest] = aggregates(comparable, ["min"], ["max"]).map((extreme) => formatValues(extreme)[0]);
   } catch (error) {
     // Some types have no order.
     if (kindOf(error) !== "unsupported") throw error;

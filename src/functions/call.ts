@@ -1,6 +1,6 @@
 // Running a declared function on data.
 
-import { type Datum, isScalar, isTable, oneChunk, scalarOf } from "../arrow/data.js";
+import { type ArrayData, type ChunkedData, type Datum, isScalar, isTable, oneChunk, scalarOf } from "../arrow/data.js";
 import { structOf } from "../arrow/type.js";
 import { BroadheadError } from "../errors.js";
 import { sourceOf } from "../primitives/columns/ready.js";
@@ -9,7 +9,7 @@ import { operation } from "../primitives/routing/operation.js";
 import type { Cost } from "../primitives/routing/router.js";
 import { placeholder, type RowExpr } from "../primitives/rows/row-expr.js";
 import { Groups } from "./aggregation.js";
-import type { Declaration, VectorFunction } from "./declaration.js";
+import type { AggregateFunction, Declaration, VectorFunction } from "./declaration.js";
 import { matched } from "./dispatch.js";
 import { type GivenOptions, readOptions } from "./options.js";
 
@@ -74,4 +74,18 @@ export function costOf({ name, kind, costsLike }: Declaration): Cost {
 export function callDeclared(declaration: Declaration, args: readonly Datum[], given?: GivenOptions): Datum {
   const options = readOptions(declaration.name, declaration.options, given);
   return operation(costOf(declaration), args, () => run(declaration, args, options));
+}
+
+/** Several aggregates of one column in one operation, so that they share the sums and counts that they have in common. */
+export function callAggregates(
+  calls: readonly (readonly [declaration: AggregateFunction, options?: GivenOptions])[],
+  data: ChunkedData,
+): ArrayData[] {
+  return operation(costOf(calls[0][0]), [data], () => {
+    const source = [sourceOf(data)];
+    const plans = calls.map(([declaration, given]) =>
+      declaration.plan(matched(declaration, source), readOptions(declaration.name, declaration.options, given)),
+    );
+    return new Groups({ length: data.length }).aggregate(plans);
+  });
 }
