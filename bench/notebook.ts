@@ -21,6 +21,8 @@ export async function measureNotebook(): Promise<NotebookRow[] | undefined> {
   const prefix = mkdtempSync(join(tmpdir(), "broadhead-"));
   try {
     const env: NodeJS.ProcessEnv = { ...process.env, JUPYTER_PATH: installKernelspec(prefix), IPYTHONDIR: prefix };
+    // The single operations pin fused kernels, but a notebook is timed as its user has it.
+    env.BROADHEAD_KERNELS = "auto";
     // Otherwise ipykernel would compile its source at every start.
     delete env.PYTHONDONTWRITEBYTECODE;
     return JSON.parse(execFileSync(venvPython, [join(packageRoot, "bench/notebook.py")], { env, encoding: "utf8" }));
