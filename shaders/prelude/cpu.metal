@@ -16,8 +16,8 @@ struct Task {
 #define COLD __attribute__((noinline, cold)) static
 
 // Promises that the iterations of the next loop touch separate memory.
-// clang is left to check that itself: its `assume_safety` also covers a row function's local arrays, which the rows of a
-// vector would then share. Unrolled before its vectoriser sees it, a short loop would stay scalar.
+// clang is left to check that itself: its `assume_safety` also covers a row function's local arrays, which the rows
+// of a vector would then share. Unrolled before its vectoriser sees it, a short loop would stay scalar.
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(enable) unroll(disable)")
 #else
