@@ -29,6 +29,7 @@
         "native/cpu/cpu.cc",
         "native/cuda/cuda.cc",
         "native/cuda/cuda_api.cc",
+        "native/cuda/transfers.cc",
         "native/memory/host_memory.cc",
         "native/memory/memory.cc",
         "native/cuda/nvrtc.cc",

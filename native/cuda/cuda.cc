@@ -6,6 +6,7 @@
 #include <future>
 
 #include "cuda_memory.h"
+#include "transfers.h"
 #include "../memory/host_memory.h"
 
 namespace broadhead {
@@ -38,12 +39,6 @@ struct Card {
 const Card& card() {
   static const Card opened;
   return opened;
-}
-
-Stages& stages() {
-  Stream();
-  static Stages pinned;
-  return pinned;
 }
 
 SmallValues& small_values() {
@@ -99,7 +94,7 @@ Napi::Value Open(Info info) {
 std::future<void>& starting() {
   static auto* started = new std::future<void>(std::async(std::launch::async, [] {
     try {
-      stages();
+      PrepareTransfers();
     } catch (const std::exception&) {
     }
   }));
@@ -129,17 +124,17 @@ Napi::Value AllocateInto(Info info) {
   return FromSize(info.Env(), address);
 }
 
-void Upload(Info info) {
+void UploadRange(Info info) {
   const size_t length = ToSize(info[4]);
-  stages().Upload(OnCard(info, 0, length), OnHost(info, 2, length), length);
+  Upload(OnCard(info, 0, length), OnHost(info, 2, length), length);
   small_values().Invalidate();
 }
 
 void Fetch(uint8_t* to, Address from, size_t size) {
-  if (!small_values().Read(to, from, size)) stages().Download(to, from, size);
+  if (!small_values().Read(to, from, size)) Download(to, from, size);
 }
 
-void Download(Info info) {
+void DownloadRange(Info info) {
   const size_t length = ToSize(info[4]);
   Fetch(OnHost(info, 0, length), OnCard(info, 2, length), length);
 }
@@ -225,8 +220,8 @@ Napi::Object CudaExports(Napi::Env env) {
   exports["startsWithin"] = Napi::Function::New(env, StartsWithin);
   exports["allocate"] = Guarded(env, AllocateInto);
   exports["empty"] = Napi::Function::New(env, [](Info info) { return DeviceSpanToHandle(info.Env(), {}); });
-  exports["upload"] = Guarded(env, Upload);
-  exports["download"] = Guarded(env, Download);
+  exports["upload"] = Guarded(env, UploadRange);
+  exports["download"] = Guarded(env, DownloadRange);
   exports["read"] = Guarded(env, Read);
   exports["copy"] = Guarded(env, Copy);
   exports["fill"] = Guarded(env, Fill);

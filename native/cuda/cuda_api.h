@@ -35,6 +35,7 @@ constexpr unsigned kEventDisableTiming = 2;
   X(CtxSetCurrent, "cuCtxSetCurrent", (Handle))                                      \
   X(StreamCreate, "cuStreamCreate", (Handle*, unsigned))                             \
   X(StreamSynchronize, "cuStreamSynchronize", (Handle))                              \
+  X(StreamWaitEvent, "cuStreamWaitEvent", (Handle, Handle, unsigned))                \
   X(EventCreate, "cuEventCreate", (Handle*, unsigned))                               \
   X(EventRecord, "cuEventRecord", (Handle, Handle))                                  \
   X(EventSynchronize, "cuEventSynchronize", (Handle))                                \

@@ -1,4 +1,4 @@
-// Where GPU memory comes from, and how bytes reach it. Only cuda.cc includes this.
+// Where GPU memory comes from. Only cuda.cc includes this.
 #pragma once
 
 #include <algorithm>
@@ -69,60 +69,6 @@ class DevicePool {
   std::unordered_map<size_t, std::vector<Address>> idle_;
   std::atomic<size_t> held_{0};
   std::atomic<size_t> limit_{SIZE_MAX};
-};
-
-// The GPU reaches only pinned memory at full speed, and pinning a column costs more than copying it. So transfers
-// pass through two pinned stages: the cores fill or drain one while the bus moves the other.
-class Stages {
- public:
-  Stages() {
-    for (Stage& stage : stages_) {
-      Check(driver().MemAllocHost(&stage.data, kSize), "pinning host memory");
-      Check(driver().EventCreate(&stage.moved, kEventDisableTiming), "creating an event");
-    }
-  }
-
-  // Returns once `from` has been read; the last piece may still be on its way.
-  void Upload(Address to, const uint8_t* from, size_t size) {
-    // The driver puts small copies straight into the stream.
-    if (size <= kSmall) return Check(driver().MemcpyHtoDAsync(to, from, size, Stream()), "uploading");
-    std::lock_guard lock(mutex_);
-    for (size_t start = 0; start < size; start += kSize) {
-      const size_t length = std::min(kSize, size - start);
-      Stage& stage = stages_[start / kSize % 2];
-      Check(driver().EventSynchronize(stage.moved), "uploading");
-      ParallelCopy(stage.data, from + start, length);
-      Check(driver().MemcpyHtoDAsync(to + start, stage.data, length, Stream()), "uploading");
-      Check(driver().EventRecord(stage.moved, Stream()), "uploading");
-    }
-  }
-
-  void Download(uint8_t* to, Address from, size_t size) {
-    std::lock_guard lock(mutex_);
-    auto request = [&](size_t start) {
-      if (start >= size) return;
-      Stage& stage = stages_[start / kSize % 2];
-      Check(driver().MemcpyDtoHAsync(stage.data, from + start, std::min(kSize, size - start), Stream()), "reading");
-      Check(driver().EventRecord(stage.moved, Stream()), "reading");
-    };
-    request(0);
-    for (size_t start = 0; start < size; start += kSize) {
-      request(start + kSize);
-      Stage& stage = stages_[start / kSize % 2];
-      Check(driver().EventSynchronize(stage.moved), "running a kernel or reading its result");
-      ParallelCopy(to + start, stage.data, std::min(kSize, size - start));
-    }
-  }
-
- private:
-  static constexpr size_t kSize = 16 << 20;
-  static constexpr size_t kSmall = 64 << 10;
-  struct Stage {
-    void* data;
-    Handle moved;
-  };
-  std::mutex mutex_;
-  Stage stages_[2];
 };
 
 // Totals, counts and fault words are read right after the kernels that write them, and each transfer costs about ten

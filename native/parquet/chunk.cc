@@ -100,6 +100,22 @@ void FindSections(const Chunk& chunk, Page& page, std::span<const uint8_t> body)
   page.value_count = Count(page, body.data(), page.definitions, chunk.greatest_definition, chunk.greatest_definition);
 }
 
+void Verify(const Page& page, std::span<const uint8_t> stored) {
+  const std::optional<uint32_t>& checksum = page.header.checksum;
+  if (checksum && *checksum != Crc32(stored)) Damaged(page.offset, "does not match its checksum");
+}
+
+// How much of a version 1 page `FindSections` reads, as far as its first bytes show that.
+uint64_t EndOfLevels(const Chunk& chunk, const Page& page, std::span<const uint8_t> first) {
+  uint64_t end = 0;
+  for (const uint32_t greatest : {chunk.greatest_repetition, chunk.greatest_definition}) {
+    uint32_t size = 0;
+    if (end + 4 <= first.size()) std::memcpy(&size, &first[end], 4);
+    if (greatest > 0) end += uint64_t{4} + size;
+  }
+  return std::min<uint64_t>(end, page.header.size);
+}
+
 }  // namespace
 
 File::File(int descriptor) : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) {
@@ -148,17 +164,28 @@ void FindPages(File& file, uint64_t limit, Chunk& chunk) {
   }
 }
 
-void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* memory) {
+void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* into) {
   const PageHeader& header = page.header;
-  if (header.checksum && *header.checksum != Crc32(stored)) Damaged(page.offset, "does not match its checksum");
-  const std::span<uint8_t> body(memory + page.start, header.size);
-  const size_t plain = header.is_compressed ? header.repetition_size + header.definition_size : header.size;
+  Verify(page, stored);
+  const std::span<uint8_t> body(into, header.size);
+  const size_t plain = page.plain_size();
   std::copy_n(stored.begin(), plain, body.begin());
   // Writers disagree on whether no bytes compress to no bytes.
   if (plain < body.size() && !DecompressorOf(chunk.codec)(stored.subspan(plain), body.subspan(plain))) {
     Damaged(page.offset, "does not decompress");
   }
   FindSections(chunk, page, body);
+}
+
+void InspectPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored) {
+  Verify(page, stored);
+  if (page.header.type != kDataPage || !page.header.is_compressed) return FindSections(chunk, page, stored);
+  std::vector<uint8_t> first;
+  for (size_t taken = 0; first.size() < EndOfLevels(chunk, page, first); SnappyPrefix(stored.first(taken), first)) {
+    if (taken == stored.size()) Damaged(page.offset, "does not decompress");
+    taken = std::min(std::max<size_t>(4 * taken, 64), stored.size());
+  }
+  FindSections(chunk, page, first);
 }
 
 void CheckRows(const Chunk& chunk) {

@@ -54,6 +54,10 @@ struct Page {
   uint32_t rows = 0;
 
   uint64_t end() const { return offset + header.stored_size; }
+  // The bytes at its start that are not compressed.
+  uint32_t plain_size() const {
+    return header.is_compressed ? header.repetition_size + header.definition_size : header.size;
+  }
 };
 
 struct Chunk {
@@ -78,9 +82,13 @@ struct Chunk {
 // Reads the headers of the chunk's pages, none of which may reach past `limit`.
 void FindPages(File& file, uint64_t limit, Chunk& chunk);
 
-// Verifies a page's checksum and decompresses it into the chunk's memory. While it is in this core's cache, finds its
+// Verifies a page's checksum and decompresses it. While it is in this core's cache, finds its
 // sections and counts its values and rows.
-void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* memory);
+void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* into);
+
+// The same for a page that a GPU will decompress, and that has no codec other than Snappy. Only its levels are
+// decompressed here.
+void InspectPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored);
 
 // Checks the decompressed pages against the footer.
 void CheckRows(const Chunk& chunk);

@@ -7,8 +7,8 @@
 namespace broadhead::parquet {
 namespace {
 
-// A task of this size stays in a core's cache from the file to the count of its levels.
-constexpr uint64_t kTaskBytes = 256 << 10;
+// A stretch of this size stays in a core's cache from the file to the count of its levels.
+constexpr uint64_t kStretchBytes = 256 << 10;
 // Pages that are further apart than a long header are read separately.
 constexpr uint64_t kWidestGap = 1024;
 // Less than this is decompressed sooner than another thread wakes.
@@ -38,6 +38,8 @@ void Loading::Guard(size_t number, Work work) {
     note(fault);
   } catch (const std::bad_alloc&) {
     note({"memory", "there is too little memory for its pages"});
+  } catch (const cuda::DriverError& error) {
+    note({"device", error.what()});
   }
 }
 
@@ -45,8 +47,8 @@ void Loading::RaiseFault() const {
   if (faulty_ != SIZE_MAX) throw fault_;
 }
 
-Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, const int32_t* stop)
-    : file_(std::in_place, descriptor), chunks_(std::move(chunks)) {
+Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, bool is_packed, const int32_t* stop)
+    : file_(std::in_place, descriptor), chunks_(std::move(chunks)), is_packed_(is_packed) {
   ParallelFor((chunks_.size() + kChunksPerShare - 1) / kChunksPerShare, [&](uint32_t share, uint32_t) {
     for (size_t i = share * kChunksPerShare; i < std::min((share + 1) * kChunksPerShare, chunks_.size()); i++) {
       Guard(i, [&] {
@@ -57,45 +59,84 @@ Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, cons
   });
   RaiseFault();
   bytes_read_ = file_->bytes_read();
-  for (Chunk& chunk : chunks_) AddTasks(chunk);
-  task_count_ = tasks_.size();
+  for (Chunk& chunk : chunks_) AddStretches(chunk);
 }
 
-void Loading::AddTasks(Chunk& chunk) {
+void Loading::AddStretches(Chunk& chunk) {
   for (std::span<Page> left = chunk.pages; !left.empty();) {
+    const auto size_through = [&](const Page& page) { return page.start + page.header.size - left[0].start; };
     const auto follows = [&](const Page& page, const Page& before) {
-      return page.offset - before.end() <= kWidestGap && page.start + page.header.size - left[0].start <= kTaskBytes;
+      return page.offset - before.end() <= kWidestGap && size_through(page) <= kStretchBytes;
     };
     size_t count = 1;
     while (count < left.size() && follows(left[count], left[count - 1])) count++;
-    tasks_.push_back({&chunk, left.first(count), size_});
-    const uint64_t stored_size = left[count - 1].end() - left[0].offset;
-    longest_read_ = std::max(longest_read_, stored_size);
-    bytes_read_ += stored_size;
+    Stretch& stretch = stretches_.emplace_back(Stretch{&chunk, left.first(count), size_, loaded_size_, 0});
+    stretch.loaded_size = is_packed_ ? stretch.stored_size() : size_through(left[count - 1]);
+    size_ += size_through(left[count - 1]);
+    loaded_size_ += stretch.loaded_size;
+    longest_read_ = std::max(longest_read_, stretch.stored_size());
+    bytes_read_ += stretch.stored_size();
     left = left.subspan(count);
   }
-  size_ += chunk.size;
 }
 
 void Loading::Start(Span memory) {
   memory_ = std::move(memory);
-  RunInBackground(shared_from_this(), std::min<uint64_t>(tasks_.size(), size_ / kBytesPerHelper));
+  StartTasks(0);
+}
+
+void Loading::Start(cuda::DeviceSpan memory) {
+  try {
+    upload_.emplace(std::move(memory));
+  } catch (const cuda::DriverError& error) {
+    throw Fault{"device", error.what()};
+  }
+  // The driver takes its calls one at a time, so tasks are as large as leaves work for every thread.
+  StartTasks(std::min<uint64_t>(cuda::kStageSize, loaded_size_ / (2 * ThreadCount())));
+}
+
+void Loading::StartTasks(uint64_t task_size) {
+  for (std::span<const Stretch> left = stretches_; !left.empty();) {
+    size_t count = 1;
+    for (uint64_t size = left[0].loaded_size; count < left.size(); count++) {
+      size += left[count].loaded_size;
+      if (size > task_size) break;
+    }
+    tasks_.push_back(left.first(count));
+    left = left.subspan(count);
+  }
+  task_count_ = tasks_.size();
+  RunInBackground(shared_from_this(), std::min<uint64_t>(tasks_.size(), loaded_size_ / kBytesPerHelper));
+}
+
+void Loading::Load(const Stretch& stretch, uint8_t* into) {
+  const uint64_t size = stretch.stored_size();
+  thread_local std::vector<uint8_t> kept;
+  std::vector<uint8_t> own;
+  std::vector<uint8_t>& scratch = size <= kMostScratch ? kept : own;
+  if (!is_packed_ && scratch.size() < size) scratch.resize(size);
+  const std::span<uint8_t> stored(is_packed_ ? into : scratch.data(), size);
+  file_->Read(stretch.offset(), stored);
+  for (Page& page : stretch.pages) {
+    const auto body = stored.subspan(page.offset - stretch.offset(), page.header.stored_size);
+    if (is_packed_)
+      InspectPage(*stretch.chunk, page, body);
+    else
+      LoadPage(*stretch.chunk, page, body, into + (page.start - stretch.pages[0].start));
+  }
 }
 
 void Loading::Run(size_t number) {
+  const std::span<const Stretch> task = tasks_[number];
+  const uint64_t start = task.front().loaded_start;
+  const auto write = [&](uint8_t* into) {
+    for (const Stretch& stretch : task) Load(stretch, into + (stretch.loaded_start - start));
+  };
   Guard(number, [&] {
-    const Task& task = tasks_[number];
-    const uint64_t offset = task.pages.front().offset, size = task.pages.back().end() - offset;
-    thread_local std::vector<uint8_t> kept;
-    std::vector<uint8_t> own;
-    std::vector<uint8_t>& scratch = size <= kMostScratch ? kept : own;
-    if (scratch.size() < size) scratch.resize(size);
-    const auto stored = std::span(scratch).first(size);
-    file_->Read(offset, stored);
-    for (Page& page : task.pages) {
-      LoadPage(*task.chunk, page, stored.subspan(page.offset - offset, page.header.stored_size),
-               memory_.data + task.base);
-    }
+    if (upload_)
+      upload_->Send(start, task.back().loaded_start + task.back().loaded_size - start, write);
+    else
+      write(memory_.data + start);
   });
 }
 
@@ -113,8 +154,10 @@ void Loading::Close() {
   Wait();
   file_.reset();
   memory_ = {};
+  upload_.reset();
   // The handle may be collected only much later.
-  tasks_ = std::vector<Task>();
+  tasks_ = decltype(tasks_)();
+  stretches_ = std::vector<Stretch>();
   chunks_ = std::vector<Chunk>();
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "../cuda/transfers.h"
 #include "../memory/memory.h"
 #include "background.h"
 #include "chunk.h"
@@ -15,35 +16,47 @@ namespace broadhead::parquet {
 // Its functions throw Fault. `stop` points to a flag that interrupts them.
 class Loading : public Job, public std::enable_shared_from_this<Loading> {
  public:
-  // Reads the pages' headers. No page may reach past `limit`.
-  Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, const int32_t* stop);
+  // Pages of one chunk that lie side by side in the file, and are read with one call.
+  struct Stretch {
+    const Chunk* chunk;
+    std::span<Page> pages;
+    // Where its first page lies among the decompressed pages, and where the stretch is loaded to.
+    uint64_t start, loaded_start;
+    uint64_t loaded_size;
+
+    uint64_t offset() const { return pages.front().offset; }
+    uint64_t stored_size() const { return pages.back().end() - offset(); }
+  };
+
+  // Reads the pages' headers. No page may reach past `limit`. With `is_packed`, the pages are loaded as they are
+  // stored, for a GPU to decompress, and may have no codec other than Snappy.
+  Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, bool is_packed, const int32_t* stop);
 
   const std::vector<Chunk>& chunks() const { return chunks_; }
-  // The bytes that the pages take when decompressed.
+  const std::vector<Stretch>& stretches() const { return stretches_; }
+  bool is_packed() const { return is_packed_; }
+  // The bytes that the pages take when decompressed, and as they are loaded.
   uint64_t size() const { return size_; }
+  uint64_t loaded_size() const { return loaded_size_; }
   // The most that a thread reads from the file at once.
   uint64_t longest_read() const { return longest_read_; }
   // What will have been read from the file in the end.
   uint64_t bytes_read() const { return bytes_read_; }
 
-  // Starts to decompress the pages into `memory`, end to end.
+  // Starts to load the pages into `memory`, end to end.
   void Start(Span memory);
+  void Start(cuda::DeviceSpan memory);
   // Helps with the tasks that are left, and checks the pages against the footer.
   void Finish(const int32_t* stop);
-  // Stops the work, and lets go of the file and the memory.
+  // Stops the work, and lets go of the file and the memory. Only then may a GPU's kernels read that.
   void Close();
 
  private:
-  // Pages of one chunk that lie side by side in the file, and are read with one call.
-  struct Task {
-    const Chunk* chunk;
-    std::span<Page> pages;
-    // Where the chunk goes in the memory.
-    uint64_t base;
-  };
-
-  void AddTasks(Chunk& chunk);
+  void AddStretches(Chunk& chunk);
+  // A task has as many stretches as fit in `task_size` bytes, and at least one.
+  void StartTasks(uint64_t task_size);
   void Run(size_t task) override;
+  void Load(const Stretch& stretch, uint8_t* into);
 
   // Keeps the fault of the earliest piece of work, so that the message does not depend on the order in which threads
   // ran.
@@ -53,9 +66,12 @@ class Loading : public Job, public std::enable_shared_from_this<Loading> {
 
   std::optional<File> file_;
   std::vector<Chunk> chunks_;
-  std::vector<Task> tasks_;
+  const bool is_packed_;
+  std::vector<Stretch> stretches_;
+  std::vector<std::span<const Stretch>> tasks_;
   Span memory_;
-  uint64_t size_ = 0, longest_read_ = 0, bytes_read_ = 0;
+  std::optional<cuda::BackgroundUpload> upload_;
+  uint64_t size_ = 0, loaded_size_ = 0, longest_read_ = 0, bytes_read_ = 0;
 
   std::mutex fault_mutex_;
   std::atomic<size_t> faulty_{SIZE_MAX};

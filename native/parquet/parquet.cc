@@ -22,6 +22,11 @@ struct KernelPage {
 };
 static_assert(sizeof(KernelPage) == 80);
 
+// PackedPage in shaders/parquet/snappy.metal.
+struct KernelPackedPage {
+  uint32_t stored_start, stored_size, start, size, plain_size;
+};
+
 int ToInt(const Napi::Value& value) { return value.As<Napi::Number>().Int32Value(); }
 Loading& ToLoading(const Napi::Value& handle) { return **handle.As<Handle>().Data(); }
 const int32_t* ToFlag(const Napi::Value& value) { return value.As<Napi::Int32Array>().Data(); }
@@ -55,11 +60,12 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
   return chunks;
 }
 
-// find(descriptor, limit, chunks, definition, repetition, stop)
+// find(descriptor, limit, chunks, definition, repetition, isPacked, stop)
 Napi::Value Find(Info info) {
   const Napi::Env env = info.Env();
   std::vector<Chunk> chunks = ToChunks(info[2].As<Napi::Float64Array>(), ToInt(info[3]), ToInt(info[4]));
-  const auto loading = std::make_shared<Loading>(ToInt(info[0]), ToSize(info[1]), std::move(chunks), ToFlag(info[5]));
+  const auto loading = std::make_shared<Loading>(ToInt(info[0]), ToSize(info[1]), std::move(chunks),
+                                                 info[5].As<Napi::Boolean>(), ToFlag(info[6]));
   auto found = Napi::Object::New(env);
   found["handle"] =
       Handle::New(env, new std::shared_ptr<Loading>(loading), [](Napi::BasicEnv, std::shared_ptr<Loading>* held) {
@@ -67,23 +73,45 @@ Napi::Value Find(Info info) {
         delete held;
       });
   found["size"] = FromSize(env, loading->size());
+  found["loadedSize"] = FromSize(env, loading->loaded_size());
   found["longestRead"] = FromSize(env, loading->longest_read());
   found["bytesRead"] = FromSize(env, loading->bytes_read());
   return found;
 }
 
 // start(handle, memory)
-void Start(Info info) {
+template <auto to_span>
+Napi::Value Start(Info info) {
   Loading& loading = ToLoading(info[0]);
-  const Span& memory = HandleToSpan(info[1]);
-  if (loading.size() > memory.size) throw Napi::RangeError::New(info.Env(), "The pages do not fit the memory.");
+  const auto& memory = to_span(info[1]);
+  if (loading.loaded_size() > memory.size) throw Napi::RangeError::New(info.Env(), "The pages do not fit the memory.");
   loading.Start(memory);
+  return info.Env().Undefined();
 }
 
-Napi::Value ToBytes(Napi::Env env, const std::vector<KernelPage>& pages) {
-  auto bytes = Napi::Uint8Array::New(env, pages.size() * sizeof(KernelPage));
+template <typename Item>
+Napi::Value ToBytes(Napi::Env env, const std::vector<Item>& pages) {
+  auto bytes = Napi::Uint8Array::New(env, pages.size() * sizeof(Item));
   if (!pages.empty()) std::memcpy(bytes.Data(), pages.data(), bytes.ByteLength());
   return bytes;
+}
+
+// The longest come first, so that none of them is left to run alone at the end.
+std::vector<KernelPackedPage> PackedPages(const Loading& loading) {
+  std::vector<KernelPackedPage> packed;
+  for (const Loading::Stretch& stretch : loading.stretches()) {
+    for (const Page& page : stretch.pages) {
+      packed.push_back({
+          .stored_start = static_cast<uint32_t>(stretch.loaded_start + page.offset - stretch.offset()),
+          .stored_size = static_cast<uint32_t>(page.header.stored_size),
+          .start = static_cast<uint32_t>(stretch.start + page.start - stretch.pages[0].start),
+          .size = static_cast<uint32_t>(page.header.size),
+          .plain_size = page.plain_size(),
+      });
+    }
+  }
+  std::stable_sort(packed.begin(), packed.end(), [](const auto& a, const auto& b) { return a.size > b.size; });
+  return packed;
 }
 
 // finish(handle, stop). The caller refuses totals that the pages' 32-bit positions could not hold.
@@ -131,6 +159,7 @@ Napi::Value Finish(Info info) {
   auto listed = Napi::Object::New(env);
   listed["data"] = ToBytes(env, data);
   listed["dictionaries"] = ToBytes(env, dictionaries);
+  if (loading.is_packed()) listed["packed"] = ToBytes(env, PackedPages(loading));
   listed["entries"] = FromSize(env, entries);
   listed["values"] = FromSize(env, values);
   listed["dictionaryValues"] = FromSize(env, dictionary_values);
@@ -143,7 +172,8 @@ Napi::Value Finish(Info info) {
 Napi::Object ParquetExports(Napi::Env env) {
   auto exports = Napi::Object::New(env);
   exports["find"] = Napi::Function::New(env, WithFaults<Find>);
-  exports["start"] = Napi::Function::New(env, Start);
+  exports["start"] = Napi::Function::New(env, WithFaults<Start<HandleToSpan>>);
+  exports["startOnGpu"] = Napi::Function::New(env, WithFaults<Start<cuda::HandleToDeviceSpan>>);
   exports["finish"] = Napi::Function::New(env, WithFaults<Finish>);
   exports["close"] = Napi::Function::New(env, [](Info info) { ToLoading(info[0]).Close(); });
   exports["hasBrotli"] = HasBrotli();

@@ -165,6 +165,7 @@ export function openCuda(): Device {
     looksBack: true,
     cachedBytes: gpu.cache * 0.4,
     unified: false,
+    uploadsInBackground: true,
     dialect: cudaDialect,
     compiler: gpuCompiler(gpu),
     allocate,

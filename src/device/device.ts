@@ -98,6 +98,8 @@ export interface Device {
   readonly cachedBytes?: number;
   /** Whether `attach` and `detach` give the same pages instead of a copy. */
   readonly unified: boolean;
+  /** Whether the addon's threads can fill what `allocate` gives while kernels run. */
+  readonly uploadsInBackground?: boolean;
   /** Whether it must pass the trial of whole queries (trial.ts) before it gets a user's. */
   readonly needsTrial?: boolean;
   readonly dialect: Dialect;

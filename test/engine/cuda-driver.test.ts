@@ -8,12 +8,15 @@ import { join } from "node:path";
 import { afterAll, beforeAll, test } from "vitest";
 import { digest } from "#src/device/digest.js";
 import { root } from "../../scripts/shell.js";
+import { written } from "../parquet/files.js";
 import { builtOnce } from "../support/built-once.js";
 import { whyAbsent } from "../support/devices.js";
 import { describeUnless } from "../support/skip.js";
 
 const folder = mkdtempSync(join(tmpdir(), "broadhead-cuda-"));
 afterAll(() => rmSync(folder, { recursive: true }));
+
+const files = written("long-pages");
 
 function install(major, place, name) {
   const source = join(root, "python-shim/tests/mock_cuda.cc");
@@ -92,6 +95,34 @@ describeUnless(obstacle, "over a mock driver", () => {
     assert.equal(taken(120, ["12"]), "NVRTC 12.0 -arch=compute_89 PTX");
     assert.match(taken(70, ["13"]).message, /NVRTC 13.0 cannot .* capability 7.0 .*nvidia-cuda-nvrtc-cu12/);
     assert.match(taken(61, ["12"]).message, /needs compute capability 7.0 or later.* has 6.1/);
+  });
+
+  test("bytes reach the GPU and come back, in any number of stages", () => {
+    const { value } = run(`
+      const { HostMemory } = await import("#src/device/host-memory.js");
+      const gpu = openCuda();
+      return [100, 2 ** 16 + 1, 2 ** 21, 20_000_003].map((size) => {
+        const bytes = Buffer.alloc(size, "a text of a prime length, 29.");
+        return bytes.equals(gpu.detach(gpu.attach(HostMemory.wrap(bytes))).bytes(0, size));
+      });`);
+    assert.deepEqual(value, [true, true, true, true]);
+  });
+
+  test.each(["long", "short"])("other threads upload the %s pages of a Parquet file as they read them", (stem) => {
+    const { value } = run(`
+      const { onDevice } = await import("#src/device/current.js");
+      const { readFooter } = await import("#src/io/parquet/footer/footer.js");
+      const { columnNodes } = await import("#src/io/parquet/footer/schema.js");
+      const { PageLoader } = await import("#src/io/parquet/pages.js");
+      const { StoredFile } = await import("#src/io/parquet/stored-file.js");
+      return new StoredFile(${JSON.stringify(join(files, `${stem}.parquet`))}).use((file) => {
+        const { schema, rowGroups, start } = readFooter(file);
+        const chunks = rowGroups.map(({ chunks: [chunk], rows }) => ({ chunk, rows }));
+        const load = () => new PageLoader().take({ ...file, limit: start }, { leaf: columnNodes(schema)[0].leaf, chunks });
+        const [host, gpu] = [load().bytes, onDevice(openCuda(), load).bytes];
+        return [gpu.isOnHost, host.size > 700_000 * 8, Buffer.compare(gpu.bytes(), host.bytes())];
+      });`);
+    assert.deepEqual(value, [false, true, 0]);
   });
 
   test("the pool gives freed memory back once it is idle", () => {

@@ -130,6 +130,10 @@ def layouts(rows):
     for codec in ("snappy", "gzip", "brotli", "zstd", "lz4"):
         options = {"compression": codec, "data_page_version": "2.0" if codec in ("gzip", "zstd") else "1.0"}
         yield codec, table([pa.int64(), pa.string()], rows), {**pages, **options}
+    # A GPU decompresses Snappy, while the host needs the levels that stand before the values.
+    lists = table([pa.list_(pa.int32()), pa.list_(REQUIRED)], rows)
+    for version in ("1.0", "2.0"):
+        yield f"snappy-lists-v{version[0]}", lists, {"data_page_version": version, "use_dictionary": False}
 
 
 def values():
@@ -182,6 +186,14 @@ def faults():
     yield "list-view", pa.table({"view": pa.array([[1, 2]], pa.list_view(pa.int8())), "n": [1]}), {}
 
 
+def long_pages():
+    """Pages that are longer and shorter than the stages of an upload."""
+    numbers = pa.table({"n": range(700_000)})
+    for stem, size in (("long", 5 << 20), ("short", 50_000)):
+        pages = {"data_page_size": size, "max_rows_per_page": 1 << 20, "row_group_size": 600_000}
+        yield stem, numbers, {**pages, "compression": "zstd", "use_dictionary": False}
+
+
 def one_page():
     schema = pa.schema([pa.field("n", pa.int32(), nullable=False)])
     plain = {"compression": "none", "use_dictionary": False, "data_page_version": "1.0"}
@@ -196,6 +208,7 @@ def coded():
 
 SETS = {
     "coded": coded,
+    "long-pages": long_pages,
     "one-page": one_page,
     "values": values,
     "small": lambda: layouts(60),

@@ -8,9 +8,11 @@ import { testUnless } from "./skip.js";
 
 export { randomNumbers } from "./random.js";
 
+const GPUS = ["emulator", "cuda", "cuda-strict", "metal"];
+
 /** A test on each device, which is reported as skipped where this machine lacks the device. */
-export function testOnDevices(name, body) {
-  for (const device of ["cpu", "emulator", "cuda", "cuda-strict", "metal"]) {
+export function testOnDevices(name, body, devices = ["cpu", ...GPUS]) {
+  for (const device of devices) {
     testUnless(whyAbsent(device), `${name} (${device})`, async () => {
       // `pinDevice` would let go at the body's first await.
       const letGo = holdDevice(testDevice(device));
@@ -22,6 +24,8 @@ export function testOnDevices(name, body) {
     });
   }
 }
+
+export const testOnGpus = (name, body) => testOnDevices(name, body, GPUS);
 
 /** How far `work` moves each of the engine's counters. */
 export function costOf(work) {

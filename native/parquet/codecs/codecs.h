@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace broadhead::parquet {
 
@@ -19,5 +20,8 @@ uint32_t Crc32(std::span<const uint8_t> bytes);
 
 Decompressor Snappy, Zstd, Lz4, Gzip, Brotli;
 bool HasBrotli();
+
+// What the first bytes of some Snappy data decompress to, as far as they are sound.
+void SnappyPrefix(std::span<const uint8_t> stored, std::vector<uint8_t>& into);
 
 }  // namespace broadhead::parquet

@@ -17,3 +17,14 @@ bool broadhead::parquet::Snappy(std::span<const uint8_t> stored, std::span<uint8
   return snappy::GetUncompressedLength(from, stored.size(), &claimed) && claimed == into.size() &&
          snappy::RawUncompress(from, stored.size(), reinterpret_cast<char*>(into.data()));
 }
+
+void broadhead::parquet::SnappyPrefix(std::span<const uint8_t> stored, std::vector<uint8_t>& into) {
+  struct Sink : snappy::Sink {
+    explicit Sink(std::vector<uint8_t>& bytes) : bytes(bytes) {}
+    void Append(const char* data, size_t size) override { bytes.insert(bytes.end(), data, data + size); }
+    std::vector<uint8_t>& bytes;
+  } sink(into);
+  into.clear();
+  snappy::ByteArraySource source(reinterpret_cast<const char*>(stored.data()), stored.size());
+  snappy::UncompressAsMuchAsPossible(&source, &sink);
+}

@@ -61,3 +61,8 @@ export const Converted = {
   json: 19,
   interval: 21,
 } as const;
+
+/** Kernels load whole words, which may reach this far past the last page. */
+export const SPARE_BYTES = 16;
+/** Views hold positions in 31 bits. */
+export const MOST_BYTES: number = 2 ** 31 - 1 - SPARE_BYTES;

@@ -1,18 +1,24 @@
 // Brings the pages of leaf columns into memory. The addon's threads read and decompress the next leaves, while this
-// thread decodes an earlier one or works on its rows.
+// thread decodes an earlier one or works on its rows. For a GPU with a memory of its own they also upload them, and leave
+// Snappy for it to decompress.
 
 import { addonPart, type Handle } from "../../device/addon.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { counters } from "../../device/counters.js";
 import { cpuDevice } from "../../device/cpu.js";
+import type { GpuHandle, GpuMemory } from "../../device/cuda.js";
+import { currentDevice } from "../../device/current.js";
+import type { Device, Memory } from "../../device/device.js";
 import { BYTES_BETWEEN_CHECKS, HOST_CAPACITY } from "../../device/host-limit.js";
 import { checkRoom, HostMemory, type SpanHandle } from "../../device/host-memory.js";
 import { interruptFlag } from "../../device/interrupt.js";
 import { withRoom } from "../../device/pressure.js";
 import { BroadheadError, kindOf } from "../../errors.js";
+import { clearSpare } from "./decode/kernels.js";
+import { decompressed } from "./decode/snappy.js";
 import type { ColumnChunk } from "./footer/footer.js";
 import type { Leaf } from "./footer/schema.js";
-import { Codec } from "./format.js";
+import { Codec, MOST_BYTES, SPARE_BYTES } from "./format.js";
 
 export interface ChunkRequest {
   readonly chunk: ColumnChunk;
@@ -62,19 +68,27 @@ type Loading = Handle<"loading">;
 
 const native = addonPart<{
   hasBrotli: boolean;
-  /** Reads the headers of the chunks' pages, which tell their `size` in memory. It keeps a descriptor of its own. */
+  /**
+   * Reads the headers of the chunks' pages, which tell their `size` when decompressed. It keeps a descriptor of its own.
+   * With `isPacked`, they will be loaded as they are stored.
+   */
   find(
     descriptor: number,
     limit: number,
     chunks: Float64Array,
     definition: number,
     repetition: number,
+    isPacked: boolean,
     stop: Int32Array,
-  ): { handle: Loading; size: number; longestRead: number; bytesRead: number };
+  ): { handle: Loading; size: number; loadedSize: number; longestRead: number; bytesRead: number };
   /** Has other threads read, verify and decompress the pages, and count their levels. */
   start(loading: Loading, memory: SpanHandle): void;
+  startOnGpu(loading: Loading, memory: GpuHandle): void;
   /** Joins in that work until it is done, and lists the pages for the kernels. */
-  finish(loading: Loading, stop: Int32Array): Totals & { data: Uint8Array; dictionaries: Uint8Array };
+  finish(
+    loading: Loading,
+    stop: Int32Array,
+  ): Totals & { data: Uint8Array; dictionaries: Uint8Array; packed?: Uint8Array };
   close(loading: Loading): void;
 }>("parquet");
 
@@ -82,10 +96,6 @@ export const CODECS: readonly number[] = Object.values(Codec).filter(
   (codec) => codec !== Codec.brotli || native.hasBrotli,
 );
 
-/** Kernels load whole words, which may reach this far past the last page. */
-export const SPARE_BYTES = 16;
-/** Views hold positions in 31 bits. */
-export const MOST_BYTES: number = 2 ** 31 - 1 - SPARE_BYTES;
 /** Offsets and dictionary indices have 31 bits. */
 const MOST_ENTRIES = 2 ** 31 - 1;
 const PAGE_BYTES = 80;
@@ -101,26 +111,45 @@ function chunkNumbers({ chunk, rows, pages }: ChunkRequest): number[] {
   return [chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1, ...(pages ?? [])];
 }
 
-/** One leaf's pages on their way into memory. */
+/** Whether the device is a GPU that pages must cross a bus to reach. */
+export const isAcrossBus = ({ form, unified }: Device): boolean => form === "gpu" && !unified;
+
+const isForGpuToDecompress = ({ chunk }: ChunkRequest): boolean =>
+  chunk.codec === Codec.snappy || chunk.codec === Codec.none;
+
+/** One leaf's pages on their way into memory, for the current device. */
 class LeafLoad implements Disposable {
+  readonly #device: Device = currentDevice();
   readonly #loading: Loading;
-  #memory?: HostMemory;
+  readonly #size: number;
+  #memory?: Memory;
 
   constructor(
     { descriptor, limit }: PageFile,
     private readonly request: LeafRequest,
   ) {
     const { leaf, chunks } = request;
+    const device = this.#device;
     const numbers = new Float64Array(chunks.flatMap(chunkNumbers));
-    const found = native.find(descriptor, limit, numbers, leaf.definition, leaf.repetition, interruptFlag);
-    const { handle, size, longestRead } = found;
-    this.#loading = handle;
+    const isPacked = isAcrossBus(device) && chunks.every(isForGpuToDecompress);
+    const found = native.find(descriptor, limit, numbers, leaf.definition, leaf.repetition, isPacked, interruptFlag);
+    const { handle, size, loadedSize, longestRead } = found;
+    [this.#loading, this.#size] = [handle, size];
     try {
-      if (size > MOST_BYTES) throw new BroadheadError("capacity", `a column takes more than ${MOST_BYTES} bytes`);
+      if (Math.max(size, loadedSize) > MOST_BYTES)
+        throw new BroadheadError("capacity", `a column takes more than ${MOST_BYTES} bytes`);
       if (longestRead > BYTES_BETWEEN_CHECKS) withRoom(() => checkRoom(size + longestRead));
-      this.#memory = withRoom(() => HostMemory.allocate(size + SPARE_BYTES));
-      this.#memory.write(size, new Uint8Array(SPARE_BYTES));
-      native.start(handle, this.#memory.handle);
+      const memory = withRoom(() =>
+        (device.uploadsInBackground ? device : HostMemory).allocate(loadedSize + SPARE_BYTES),
+      );
+      this.#memory = memory;
+      if (memory instanceof HostMemory) {
+        memory.write(loadedSize, new Uint8Array(SPARE_BYTES));
+        native.start(handle, memory.handle);
+      } else {
+        native.startOnGpu(handle, (memory as GpuMemory).handle);
+        counters.bytesUploaded += loadedSize;
+      }
     } catch (error) {
       this[Symbol.dispose]();
       throw error;
@@ -128,13 +157,22 @@ class LeafLoad implements Disposable {
     counters.bytesRead += found.bytesRead;
   }
 
+  /** Whether the current device can use it. Any can use pages that were decompressed on the host. */
+  get isUsable(): boolean {
+    return !isAcrossBus(this.#device) || this.#device === currentDevice();
+  }
+
   finish(): LeafPages {
-    const { data, dictionaries, ...totals } = native.finish(this.#loading, interruptFlag);
+    const { data, dictionaries, packed, ...totals } = native.finish(this.#loading, interruptFlag);
+    native.close(this.#loading);
     if (Math.max(totals.entries, totals.dictionaryValues) > MOST_ENTRIES) {
       throw new BroadheadError("capacity", `a column has more than ${MOST_ENTRIES} values`);
     }
-    const bytes = DataBuffer.onHost(this.#memory as HostMemory);
+    const memory = this.#memory as Memory;
     this.#memory = undefined;
+    const loaded =
+      memory instanceof HostMemory ? DataBuffer.onHost(memory) : clearSpare(DataBuffer.onDevice(this.#device, memory));
+    const bytes = packed ? decompressed(loaded, packed, this.#size) : loaded;
     return { ...totals, leaf: this.request.leaf, bytes, data: pageList(data), dictionaries: pageList(dictionaries) };
   }
 
@@ -161,10 +199,13 @@ export class PageLoader implements Disposable {
     }
   }
 
-  /** The pages of an expected leaf, whose buffers belong to the running scope. Those expected before it are dropped. */
+  /**
+   * The pages of a leaf, for the current device. Their buffers belong to the running scope. Leaves that were expected before
+   * it are dropped, and one that has been taken before is loaded again.
+   */
   take(file: PageFile, request: LeafRequest): LeafPages {
     const passed = this.#expected.splice(0, this.#expected.findIndex((each) => each.request === request) + 1);
-    const started = passed.pop()?.load;
+    const started = passed.at(-1)?.load?.isUsable ? passed.pop()?.load : undefined;
     for (const { load } of passed) load?.[Symbol.dispose]();
     using load = started ?? new LeafLoad(file, request);
     this.startAhead(file);
@@ -173,9 +214,10 @@ export class PageLoader implements Disposable {
 
   /** Starts to load the next expected leaves. */
   startAhead(file: PageFile): void {
+    const most = Math.min(HOST_CAPACITY, currentDevice().capacity) / 16;
     let ahead = 0;
     for (const next of this.#expected.slice(0, MOST_LEAVES_AHEAD)) {
-      if (ahead >= BYTES_AHEAD * cpuDevice().workers || ahead + next.size > HOST_CAPACITY / 16) return;
+      if (ahead >= BYTES_AHEAD * cpuDevice().workers || ahead + next.size > most) return;
       try {
         next.load ??= new LeafLoad(file, next.request);
       } catch (error) {

@@ -71,9 +71,9 @@ export function planBatch({ file, loader }: Reading, nodes: readonly SchemaNode[
 const rowsOnly = (length: number): ChunkedData => oneChunk(arrayData(types.null, length, []));
 
 function decodeColumn({ file, loader, keepsEncoding }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
-  const pages = leaves.map((leaf) => loader.take(file, leaf));
   const length = rowsIn(kept);
   return operation(COST, [rowsOnly(length)], () => {
+    const pages = leaves.map((leaf) => loader.take(file, leaf));
     const data = columnArray(node, pages, keepsEncoding);
     if (data.length === length) return data;
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));

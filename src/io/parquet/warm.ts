@@ -4,6 +4,7 @@ import { fromValues } from "../../arrow/build.js";
 import type { ArrayData } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
+import { currentDevice } from "../../device/current.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { mapValues } from "../../primitives/map.js";
@@ -11,8 +12,10 @@ import { carrierOf } from "../../primitives/rows/ctype.js";
 import { apply, column, parameter, position } from "../../primitives/rows/row-expr.js";
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
+import { snappyKernels } from "./decode/snappy.js";
 import { fitsOffsets, inLayoutOf } from "./decode/strings.js";
 import { rewriteKernels, ValueKernels } from "./decode/values.js";
+import { isAcrossBus } from "./pages.js";
 
 /** Together these compile all the modules of shaders/parquet for the current device, and the primitives that they use. */
 export function parquetKernels(): (() => unknown)[] {
@@ -24,6 +27,7 @@ export function parquetKernels(): (() => unknown)[] {
   const steps = [
     () => new PageKernels("levels"),
     rewriteKernels,
+    () => isAcrossBus(currentDevice()) && snappyKernels(),
     () => new ValueKernels(16, "views"),
     () => new ValueKernels(1, "bytes"),
     ...[1, 2, 4, 8, 16, 32].map((width) => () => new ValueKernels(width)),

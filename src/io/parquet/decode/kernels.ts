@@ -7,6 +7,7 @@ import { type Arguments, Shader } from "../../../device/shader.js";
 import { BroadheadError } from "../../../errors.js";
 import { LANES } from "../../../primitives/grid.js";
 import { damaged } from "../faults.js";
+import { SPARE_BYTES } from "../format.js";
 import type { PageList } from "../pages.js";
 
 /** The messages for what a kernel found wrong, in the order of shaders/parquet/page.metal. */
@@ -17,6 +18,7 @@ const FAULTS = [
   "a page has malformed deltas",
   "a page has a value of the wrong length",
   "a list of fixed size has another size",
+  "a page does not decompress",
 ];
 const DISTANT_DATE = FAULTS.length;
 
@@ -39,6 +41,12 @@ export function checked<T>(launch: (fault: DataBuffer) => T): T {
   const message = FAULTS[found];
   if (message) throw damaged(message);
   return result;
+}
+
+/** Zeroes the spare bytes at the end of a buffer of pages, which a column of views would otherwise show to its readers. */
+export function clearSpare(pages: DataBuffer): DataBuffer {
+  pages.copyFrom(pages.size - SPARE_BYTES, DataBuffer.of(new Uint8Array(SPARE_BYTES)), 0, SPARE_BYTES);
+  return pages;
 }
 
 /** So many rows' worth of work that each page becomes a task of its own on the CPU. */

@@ -8,10 +8,9 @@ import { BroadheadError } from "../../../errors.js";
 import { LANES } from "../../../primitives/grid.js";
 import { scan } from "../../../primitives/scan.js";
 import type { Leaf } from "../footer/schema.js";
-import { Encoding, Physical } from "../format.js";
+import { Encoding, MOST_BYTES, Physical, SPARE_BYTES } from "../format.js";
 import type { LeafPages, PageList } from "../pages.js";
-import { MOST_BYTES, SPARE_BYTES } from "../pages.js";
-import { checked, PageKernels } from "./kernels.js";
+import { checked, clearSpare, PageKernels } from "./kernels.js";
 import { inSlots, packedBits, type Slots } from "./levels.js";
 
 /** How a plain value is stored, as in shaders/parquet/values.metal. */
@@ -107,8 +106,10 @@ function directPages(pages: LeafPages): { data: PageList; rewritten?: DataBuffer
   const { offsets, total } = scan(arrayData(types.uint64, data.count, [sizes]), types.uint64);
   if (total() > MOST_BYTES)
     throw new BroadheadError("capacity", `a column's values take more than ${MOST_BYTES} bytes`);
-  const [rewritten, newPages] = [DataBuffer.allocate(total() + SPARE_BYTES), DataBuffer.allocate(data.pages.size)];
-  rewritten.copyFrom(total(), DataBuffer.of(new Uint8Array(SPARE_BYTES)), 0, SPARE_BYTES);
+  const [rewritten, newPages] = [
+    clearSpare(DataBuffer.allocate(total() + SPARE_BYTES)),
+    DataBuffer.allocate(data.pages.size),
+  ];
   const targets = { starts: offsets.buffers[0], rewritten, new_pages: newPages };
   checked((fault) => kernels.runOnPages("rewrite_pages", data, { ...args, ...targets, fault }));
   return { data: { pages: newPages, count: data.count }, rewritten };
