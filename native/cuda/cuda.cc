@@ -80,6 +80,7 @@ Napi::Value Open(Info info) {
   Check(driver().DriverGetVersion(&version), "describing the driver");
   memory = std::min(memory, ToSize(info[0]));
   pool.Limit(memory);
+  PrepareTransfers();
   auto found = Napi::Object::New(info.Env());
   found["driver"] = version / 1000;
   found["name"] = Napi::String::New(info.Env(), name);

@@ -7,9 +7,11 @@
 #include <atomic>
 #include <csignal>
 #include <deque>
+#include <optional>
 #include <thread>
 
 #include "../cpu/thread_pool.h"
+#include "../cuda/cuda_api.h"
 
 namespace broadhead::parquet {
 namespace {
@@ -73,10 +75,32 @@ bool Job::RunOne() {
   const size_t task = claimed_++;
   running_++;
   lock.unlock();
-  Run(task);
+  std::optional<Fault> fault;
+  try {
+    Run(task);
+  } catch (const Fault& thrown) {
+    fault = thrown;
+  } catch (const std::bad_alloc&) {
+    fault = {"memory", "there is too little memory for its pages"};
+  } catch (const cuda::DriverError& error) {
+    fault = {"device", error.what()};
+  }
   lock.lock();
+  if (fault && task < faulty_) {
+    faulty_ = task;
+    fault_ = *fault;
+    claimed_ = task_count_;
+  }
   if (--running_ == 0) idle_.notify_all();
   return true;
+}
+
+void Job::Join(const int32_t* stop) {
+  do {
+    if (__atomic_load_n(stop, __ATOMIC_RELAXED)) throw Fault{"interrupted", "The query was interrupted."};
+  } while (RunOne());
+  Wait();
+  if (faulty_ != SIZE_MAX) throw fault_;
 }
 
 void Job::Withdraw() {
@@ -89,10 +113,11 @@ void Job::Wait() {
   idle_.wait(lock, [&] { return running_ == 0; });
 }
 
-void RunInBackground(std::shared_ptr<Job> job, size_t helpers) {
+void Job::Offer(size_t task_count, size_t helpers) {
+  task_count_ = task_count;
   static Queue* const queue = (pthread_atfork(nullptr, nullptr, [] { forked = true; }), new Queue);
   // A forked child has none of the threads.
-  if (!forked) queue->Add(std::move(job), helpers);
+  if (!forked) queue->Add(shared_from_this(), helpers);
 }
 
 }  // namespace broadhead::parquet

@@ -14,52 +14,29 @@ constexpr uint64_t kWidestGap = 1024;
 // Less than this is decompressed sooner than another thread wakes.
 constexpr uint64_t kBytesPerHelper = 64 << 10;
 // The same for the headers of so many chunks.
-constexpr size_t kChunksPerShare = 8;
+constexpr size_t kChunksPerHelper = 4;
 // A thread keeps a buffer of up to this size between tasks.
 constexpr size_t kMostScratch = 4 << 20;
 
-void CheckStop(const int32_t* stop) {
-  if (__atomic_load_n(stop, __ATOMIC_RELAXED)) throw Fault{"interrupted", "The query was interrupted."};
-}
-
 }  // namespace
 
-template <typename Work>
-void Loading::Guard(size_t number, Work work) {
-  const auto note = [&](Fault fault) {
-    std::lock_guard lock(fault_mutex_);
-    if (number >= faulty_) return;
-    faulty_ = number;
-    fault_ = std::move(fault);
-  };
-  try {
-    if (number < faulty_) work();
-  } catch (const Fault& fault) {
-    note(fault);
-  } catch (const std::bad_alloc&) {
-    note({"memory", "there is too little memory for its pages"});
-  } catch (const cuda::DriverError& error) {
-    note({"device", error.what()});
-  }
+Finding::Finding(int descriptor, uint64_t limit, std::vector<Chunk> chunks)
+    : file(std::in_place, descriptor), chunks(std::move(chunks)), limit_(limit) {}
+
+void Finding::Start() { Offer(chunks.size(), chunks.size() / kChunksPerHelper); }
+
+void Finding::Run(size_t task) { FindPages(*file, limit_, chunks[task]); }
+
+Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks)
+    : finding_(std::make_shared<Finding>(descriptor, limit, std::move(chunks))) {
+  finding_->Start();
 }
 
-void Loading::RaiseFault() const {
-  if (faulty_ != SIZE_MAX) throw fault_;
-}
-
-Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, bool is_packed, const int32_t* stop)
-    : file_(std::in_place, descriptor), chunks_(std::move(chunks)), is_packed_(is_packed) {
-  ParallelFor((chunks_.size() + kChunksPerShare - 1) / kChunksPerShare, [&](uint32_t share, uint32_t) {
-    for (size_t i = share * kChunksPerShare; i < std::min((share + 1) * kChunksPerShare, chunks_.size()); i++) {
-      Guard(i, [&] {
-        CheckStop(stop);
-        FindPages(*file_, limit, chunks_[i]);
-      });
-    }
-  });
-  RaiseFault();
-  bytes_read_ = file_->bytes_read();
-  for (Chunk& chunk : chunks_) AddStretches(chunk);
+void Loading::Measure(bool is_packed, const int32_t* stop) {
+  finding_->Join(stop);
+  is_packed_ = is_packed;
+  bytes_read_ = finding_->file->bytes_read();
+  for (Chunk& chunk : finding_->chunks) AddStretches(chunk);
 }
 
 void Loading::AddStretches(Chunk& chunk) {
@@ -105,8 +82,7 @@ void Loading::StartTasks(uint64_t task_size) {
     tasks_.push_back(left.first(count));
     left = left.subspan(count);
   }
-  task_count_ = tasks_.size();
-  RunInBackground(shared_from_this(), std::min<uint64_t>(tasks_.size(), loaded_size_ / kBytesPerHelper));
+  Offer(tasks_.size(), std::min<uint64_t>(tasks_.size(), loaded_size_ / kBytesPerHelper));
 }
 
 void Loading::Load(const Stretch& stretch, uint8_t* into) {
@@ -116,7 +92,7 @@ void Loading::Load(const Stretch& stretch, uint8_t* into) {
   std::vector<uint8_t>& scratch = size <= kMostScratch ? kept : own;
   if (!is_packed_ && scratch.size() < size) scratch.resize(size);
   const std::span<uint8_t> stored(is_packed_ ? into : scratch.data(), size);
-  file_->Read(stretch.offset(), stored);
+  finding_->file->Read(stretch.offset(), stored);
   for (Page& page : stretch.pages) {
     const auto body = stored.subspan(page.offset - stretch.offset(), page.header.stored_size);
     if (is_packed_)
@@ -132,33 +108,29 @@ void Loading::Run(size_t number) {
   const auto write = [&](uint8_t* into) {
     for (const Stretch& stretch : task) Load(stretch, into + (stretch.loaded_start - start));
   };
-  Guard(number, [&] {
-    if (upload_)
-      upload_->Send(start, task.back().loaded_start + task.back().loaded_size - start, write);
-    else
-      write(memory_.data + start);
-  });
+  if (upload_)
+    upload_->Send(start, task.back().loaded_start + task.back().loaded_size - start, write);
+  else
+    write(memory_.data + start);
 }
 
 void Loading::Finish(const int32_t* stop) {
-  do {
-    CheckStop(stop);
-  } while (RunOne());
-  Wait();
-  RaiseFault();
-  for (const Chunk& chunk : chunks_) CheckRows(chunk);
+  Join(stop);
+  for (const Chunk& chunk : chunks()) CheckRows(chunk);
 }
 
 void Loading::Close() {
-  Withdraw();
-  Wait();
-  file_.reset();
+  for (Job* job : std::initializer_list<Job*>{finding_.get(), this}) {
+    job->Withdraw();
+    job->Wait();
+  }
+  finding_->file.reset();
   memory_ = {};
   upload_.reset();
   // The handle may be collected only much later.
   tasks_ = decltype(tasks_)();
   stretches_ = std::vector<Stretch>();
-  chunks_ = std::vector<Chunk>();
+  finding_->chunks = std::vector<Chunk>();
 }
 
 }  // namespace broadhead::parquet

@@ -1,8 +1,6 @@
 // The pages of one leaf column, from any number of row groups, on their way into memory.
 #pragma once
 
-#include <atomic>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -13,8 +11,23 @@
 
 namespace broadhead::parquet {
 
+// Reads the headers of the chunks' pages, none of which may reach past `limit`.
+class Finding : public Job {
+ public:
+  Finding(int descriptor, uint64_t limit, std::vector<Chunk> chunks);
+  void Start();
+
+  std::optional<File> file;
+  std::vector<Chunk> chunks;
+
+ private:
+  void Run(size_t task) override;
+
+  const uint64_t limit_;
+};
+
 // Its functions throw Fault. `stop` points to a flag that interrupts them.
-class Loading : public Job, public std::enable_shared_from_this<Loading> {
+class Loading : public Job {
  public:
   // Pages of one chunk that lie side by side in the file, and are read with one call.
   struct Stretch {
@@ -28,11 +41,14 @@ class Loading : public Job, public std::enable_shared_from_this<Loading> {
     uint64_t stored_size() const { return pages.back().end() - offset(); }
   };
 
-  // Reads the pages' headers. No page may reach past `limit`. With `is_packed`, the pages are loaded as they are
-  // stored, for a GPU to decompress, and may have no codec other than Snappy.
-  Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks, bool is_packed, const int32_t* stop);
+  // Starts to find the pages.
+  Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks);
 
-  const std::vector<Chunk>& chunks() const { return chunks_; }
+  // Waits until they are found, and lays them out. With `is_packed`, they will be loaded as they are stored, for a GPU
+  // to decompress, and may have no codec other than Snappy.
+  void Measure(bool is_packed, const int32_t* stop);
+
+  const std::vector<Chunk>& chunks() const { return finding_->chunks; }
   const std::vector<Stretch>& stretches() const { return stretches_; }
   bool is_packed() const { return is_packed_; }
   // The bytes that the pages take when decompressed, and as they are loaded.
@@ -58,24 +74,13 @@ class Loading : public Job, public std::enable_shared_from_this<Loading> {
   void Run(size_t task) override;
   void Load(const Stretch& stretch, uint8_t* into);
 
-  // Keeps the fault of the earliest piece of work, so that the message does not depend on the order in which threads
-  // ran.
-  template <typename Work>
-  void Guard(size_t number, Work work);
-  void RaiseFault() const;
-
-  std::optional<File> file_;
-  std::vector<Chunk> chunks_;
-  const bool is_packed_;
+  const std::shared_ptr<Finding> finding_;
+  bool is_packed_ = false;
   std::vector<Stretch> stretches_;
   std::vector<std::span<const Stretch>> tasks_;
   Span memory_;
   std::optional<cuda::BackgroundUpload> upload_;
   uint64_t size_ = 0, loaded_size_ = 0, longest_read_ = 0, bytes_read_ = 0;
-
-  std::mutex fault_mutex_;
-  std::atomic<size_t> faulty_{SIZE_MAX};
-  Fault fault_{};
 };
 
 }  // namespace broadhead::parquet

@@ -60,22 +60,27 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
   return chunks;
 }
 
-// find(descriptor, limit, chunks, definition, repetition, isPacked, stop)
+// find(descriptor, limit, chunks, definition, repetition)
 Napi::Value Find(Info info) {
-  const Napi::Env env = info.Env();
   std::vector<Chunk> chunks = ToChunks(info[2].As<Napi::Float64Array>(), ToInt(info[3]), ToInt(info[4]));
-  const auto loading = std::make_shared<Loading>(ToInt(info[0]), ToSize(info[1]), std::move(chunks),
-                                                 info[5].As<Napi::Boolean>(), ToFlag(info[6]));
+  const auto loading = std::make_shared<Loading>(ToInt(info[0]), ToSize(info[1]), std::move(chunks));
+  return Handle::New(info.Env(), new std::shared_ptr<Loading>(loading),
+                     [](Napi::BasicEnv, std::shared_ptr<Loading>* held) {
+                       (*held)->Withdraw();
+                       delete held;
+                     });
+}
+
+// measure(handle, isPacked, stop)
+Napi::Value Measure(Info info) {
+  const Napi::Env env = info.Env();
+  Loading& loading = ToLoading(info[0]);
+  loading.Measure(info[1].As<Napi::Boolean>(), ToFlag(info[2]));
   auto found = Napi::Object::New(env);
-  found["handle"] =
-      Handle::New(env, new std::shared_ptr<Loading>(loading), [](Napi::BasicEnv, std::shared_ptr<Loading>* held) {
-        (*held)->Withdraw();
-        delete held;
-      });
-  found["size"] = FromSize(env, loading->size());
-  found["loadedSize"] = FromSize(env, loading->loaded_size());
-  found["longestRead"] = FromSize(env, loading->longest_read());
-  found["bytesRead"] = FromSize(env, loading->bytes_read());
+  found["size"] = FromSize(env, loading.size());
+  found["loadedSize"] = FromSize(env, loading.loaded_size());
+  found["longestRead"] = FromSize(env, loading.longest_read());
+  found["bytesRead"] = FromSize(env, loading.bytes_read());
   return found;
 }
 
@@ -172,6 +177,7 @@ Napi::Value Finish(Info info) {
 Napi::Object ParquetExports(Napi::Env env) {
   auto exports = Napi::Object::New(env);
   exports["find"] = Napi::Function::New(env, WithFaults<Find>);
+  exports["measure"] = Napi::Function::New(env, WithFaults<Measure>);
   exports["start"] = Napi::Function::New(env, WithFaults<Start<HandleToSpan>>);
   exports["startOnGpu"] = Napi::Function::New(env, WithFaults<Start<cuda::HandleToDeviceSpan>>);
   exports["finish"] = Napi::Function::New(env, WithFaults<Finish>);

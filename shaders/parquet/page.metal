@@ -95,3 +95,13 @@ inline bool read_byte_array(thread Section& in, thread Bytes& bytes) {
   bytes = Bytes{in.at + 4, load_four(in.at)};
   return skip_bytes(in, 4ul + bytes.size);
 }
+
+// `base` is the start of the buffer of that number. Only words of 64 bits hold a view.
+template <typename ViewWord>
+inline void put_view(device ViewWord* to, ulong place, Bytes bytes, uint buffer, device const uchar* base) {
+  const ulong head = load_four(bytes.data) & ((1ul << 8 * min(bytes.size, 4u)) - 1);
+  const uint rest = min(max(bytes.size, 4u), 12u) - 4;
+  const ulong tail = load_eight(bytes.data + 4) & ((1ul << 4 * rest << 4 * rest) - 1);
+  to[place * 2] = ViewWord(head << 32 | bytes.size);
+  to[place * 2 + 1] = ViewWord(bytes.size <= 12 ? tail : ulong(bytes.data - base) << 32 | buffer);
+}

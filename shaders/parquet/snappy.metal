@@ -35,6 +35,9 @@ struct Args {
   device atomic_uint* fault;
 };
 
+// It waits far more than it computes. Only CUDA asks.
+constexpr uint groups_at_once(constant Args*) { return 4; }
+
 enum : uint {
   SEGMENT = 16,
   ROW = SEGMENT * SEGMENT,
@@ -160,32 +163,29 @@ inline bool note_sources(device const uchar* window, Segment segment, uint tile,
 
 inline void write_tile(device const uchar* window, device uchar* output, uint tile, uint size, Thread t,
                        threadgroup Shared& shared) {
+  // Nothing here branches by the byte, so that each thread has all its loads in flight at once.
   uint sources[SEGMENT];
-  // A bit for each of this thread's bytes whose source lies in the tile.
-  uint open = 0;
   UNROLL for (uint k = 0; k < SEGMENT; k++) {
-    const uint i = k * GROUP_SIZE + t.local;
-    sources[k] = i < size ? shared.cells[i] : IN_WINDOW;
-    open |= uint(sources[k] - tile < size) << k;
+    const uint i = k * GROUP_SIZE + t.local, source = shared.cells[min(i, size - 1)];
+    sources[k] = i < size ? source : IN_WINDOW;
   }
   for (uint any_open = 1; any_open != 0;) {
-    const uint moved = open;
+    bool is_open = false;
     UNROLL for (uint k = 0; k < SEGMENT; k++) {
-      if ((moved >> k & 1) == 0) continue;
-      sources[k] = shared.cells[sources[k] - tile];
-      if (sources[k] - tile >= size) open ^= 1u << k;
+      const uint place = sources[k] - tile, further = shared.cells[min(place, size - 1)];
+      sources[k] = place < size ? further : sources[k];
+      is_open |= sources[k] - tile < size;
     }
     group_barrier();
-    UNROLL for (uint k = 0; k < SEGMENT; k++) {
-      if (moved >> k & 1) shared.cells[k * GROUP_SIZE + t.local] = sources[k];
-    }
-    const uint lanes = lanes_where(open != 0);
+    UNROLL for (uint k = 0; k < SEGMENT; k++) shared.cells[k * GROUP_SIZE + t.local] = sources[k];
+    const uint lanes = lanes_where(is_open);
     if (t.lane == 0) shared.by_simd[t.simd] = lanes;
     group_barrier();
     any_open = lanes_where(shared.by_simd[t.lane % SIMDS] != 0);
   }
   UNROLL for (uint k = 0; k < SEGMENT; k++) {
-    sources[k] = sources[k] >= IN_WINDOW ? window[sources[k] - IN_WINDOW] : output[sources[k]];
+    device const uchar* from = sources[k] >= IN_WINDOW ? window : output;
+    sources[k] = from[sources[k] % IN_WINDOW];
   }
   UNROLL for (uint k = 0; k < SEGMENT; k++) {
     if (k * GROUP_SIZE + t.local < size) output[tile + k * GROUP_SIZE + t.local] = uchar(sources[k]);

@@ -67,14 +67,6 @@ inline long int96_instant(device const uchar* at, long nanoseconds_per_unit) {
   return long(days * ulong(86400000000000 / nanoseconds_per_unit) + ulong(long(load_eight(at)) / nanoseconds_per_unit));
 }
 
-inline void put_view(device Word* to, ulong place, Bytes bytes, uint buffer, device const uchar* base) {
-  const ulong head = load_four(bytes.data) & ((1ul << 8 * min(bytes.size, 4u)) - 1);
-  const uint rest = min(max(bytes.size, 4u), 12u) - 4;
-  const ulong tail = load_eight(bytes.data + 4) & ((1ul << 4 * rest << 4 * rest) - 1);
-  to[place * 2] = Word(head << 32 | bytes.size);
-  to[place * 2 + 1] = Word(bytes.size <= 12 ? tail : ulong(bytes.data - base) << 32 | buffer);
-}
-
 // The team steps over TEAM values, and then each member decodes the one that it noted.
 inline uint decode_byte_arrays(constant Args& a, Page page, device const uchar* base, uint lane) {
   Section in = {base + page.values, page.values_size};
@@ -99,6 +91,8 @@ inline uint decode_byte_arrays(constant Args& a, Page page, device const uchar* 
 
 inline uint decode_plain(constant Args& a, Page page, uint lane) {
   device const uchar* base = page.encoding == PAGE_REWRITTEN ? a.rewritten : a.bytes;
+  // A GPU leaves them to parquet/strings.metal.
+  if (VIEWS && TEAM > 1) return PAGE_SOUND;
   if (VIEWS || a.width == 0) return decode_byte_arrays(a, page, base, lane);
   if (ulong(page.count) * a.width > page.values_size) return PAGE_CUT_SHORT;
   device const uchar* from = base + page.values;

@@ -41,7 +41,7 @@ function rehearse(work: Work, device: Device): void {
  * that most others would wait for. The very first shows at little cost whether the device works at all.
  */
 function compileFor(device: Device): void {
-  const all = [...everydayWork(), ...parquetKernels()];
+  const all = [...everydayWork(), ...parquetKernels(device)];
   const onDevice = (work: Work): void => pinDevice(device, () => pinTier("generic", () => rehearse(work, device)));
   pinDevice(device, () => pinTier("generic", () => array([1, 2]).sum()));
   intoOneLibrary(device, () => {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { once } from "../once.js";
 import { addonPart, type Handle } from "./addon.js";
 import { counters } from "./counters.js";
+import { cpuDevice } from "./cpu.js";
 import {
   type Compiler,
   type CudaTarget,
@@ -166,6 +167,8 @@ export function openCuda(): Device {
     cachedBytes: gpu.cache * 0.4,
     unified: false,
     uploadsInBackground: true,
+    // A page takes the GPU some milliseconds however few there are, and in that time each core decompresses this much.
+    decompressesFrom: cpuDevice().workers * 2 ** 21,
     dialect: cudaDialect,
     compiler: gpuCompiler(gpu),
     allocate,

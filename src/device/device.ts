@@ -100,6 +100,8 @@ export interface Device {
   readonly unified: boolean;
   /** Whether the addon's threads can fill what `allocate` gives while kernels run. */
   readonly uploadsInBackground?: boolean;
+  /** From how many bytes of a Parquet column it decompresses Snappy sooner than the host does, if ever. */
+  readonly decompressesFrom?: number;
   /** Whether it must pass the trial of whole queries (trial.ts) before it gets a user's. */
   readonly needsTrial?: boolean;
   readonly dialect: Dialect;

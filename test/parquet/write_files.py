@@ -136,6 +136,20 @@ def layouts(rows):
         yield f"snappy-lists-v{version[0]}", lists, {"data_page_version": version, "use_dictionary": False}
 
 
+def misleading_strings():
+    """A GPU guesses where plain strings start, by their small sizes. These make its guesses wrong, or leave it none."""
+    rows = range(1500)
+    return pa.table(
+        {
+            "empty": [b""] * len(rows),
+            "mostly_empty": [b"abc" if i % 37 == 0 else b"" for i in rows],
+            "zeros": [bytes(i % 23) for i in rows],
+            "sizes": [b"x" + (i % 9).to_bytes(4, "little") * (i % 7) for i in rows],
+            "long": [b"y" * (9000 if i % 400 == 7 else 256 + i % 50) for i in rows],
+        }
+    )
+
+
 def values():
     yield from layouts(700)
     yield "no-arrow-schema", table([*FLAT, *NESTED], 30), {"store_schema": False}
@@ -143,6 +157,7 @@ def values():
     yield "all-null", table([*FLAT, *NESTED], 70, 1), {}
     yield "no-nulls", table([*FLAT, *NESTED], 70, 1e-9), {"write_page_checksum": True}
     yield "no-rows", table([*FLAT, *NESTED], 0), {}
+    yield "misleading-strings", misleading_strings(), {"use_dictionary": False, "compression": "none"}
     yield "long", table([pa.int64(), pa.string(), pa.list_(pa.int32())], 70_000), {"row_group_size": 50_000}
 
 

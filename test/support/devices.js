@@ -19,6 +19,8 @@ const OPENERS = {
     name: "cuda-strict",
     atomic64: false,
     looksBack: false,
+    // So that the tests' small files reach that kernel on a real GPU too.
+    decompressesFrom: 0,
     dialect: cudaStrictDialect,
   }),
   emulator: () => openEmulator(Number(process.env.BROADHEAD_TEST_SEED ?? 1)),

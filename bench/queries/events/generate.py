@@ -5,6 +5,8 @@ time. The file has pyarrow's default layout, and the same values for the same sc
 """
 
 import sys
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ import pyarrow.parquet as pq
 
 ROWS_AT_SCALE_1 = 5_000_000
 ROWS_AT_ONCE = 2**20
+# This many make rows as fast as the one writer takes them.
+MOST_THREADS = 3
 START = np.datetime64("2026-06-01", "us").astype(np.int64)
 MONTH = 30 * 86_400 * 10**6
 SYLLABLES = ["ka", "to", "mir", "len", "so", "va", "dor", "ni", "pe", "lu", "gra", "fen", "é", "zo", "ber", "shi"]
@@ -110,9 +114,15 @@ def events(first: int, end: int, total: int) -> pa.Table:
 
 def main() -> None:
     total = round(ROWS_AT_SCALE_1 * float(sys.argv[2]))
-    with pq.ParquetWriter(Path(sys.argv[1], "events.parquet"), events(0, 1, total).schema) as writer:
+    path, threads = Path(sys.argv[1], "events.parquet"), min(pa.cpu_count(), MOST_THREADS)
+    with pq.ParquetWriter(path, events(0, 1, total).schema) as writer, ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[pa.Table]] = deque()
         for first in range(0, total, ROWS_AT_ONCE):
-            writer.write_table(events(first, min(first + ROWS_AT_ONCE, total), total))
+            ahead.append(pool.submit(events, first, min(first + ROWS_AT_ONCE, total), total))
+            if len(ahead) > threads:
+                writer.write_table(ahead.popleft().result())
+        for part in ahead:
+            writer.write_table(part.result())
 
 
 if __name__ == "__main__":

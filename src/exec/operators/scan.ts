@@ -20,7 +20,9 @@ import { Derived, Gathered, Stored, type Vector } from "../vector.js";
 import { FIRST_BATCH_ROWS, fewestRowsFor } from "./table.js";
 
 /** A source that can choose gives batches of so many times the fewest rows that suit the device. */
-const BATCH_FACTOR = 8;
+const BATCH_FACTOR = { cpu: 8, gpu: 32 };
+/** On a GPU that has its memory to itself, a batch may take so many times an operator's budget. */
+const GPU_BATCH_BUDGETS = 3;
 /** Preparing a batch's kernels takes one thread some milliseconds, however few cores then share its rows. */
 const FEWEST_BATCH_ROWS = 2 ** 23;
 /** On the CPU, wide rows come in shorter batches, whose memory is reused. Fresh pages would cost more than batches do. */
@@ -125,8 +127,13 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
   const { device } = context.routeFor([], source.rows ?? 0);
   const fewest = fewestRowsFor(device);
   const readsAll = reads === "all" || reads === "whole";
-  const fitting = Math.ceil(context.budget / (BYTES_PER_VALUE * Math.max(columns.length, 1)));
-  const batchRows = Math.min(readsAll ? Math.max(fewest * BATCH_FACTOR, FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS, fitting);
+  const fitting = Math.ceil(
+    (context.budget * (device.unified ? 1 : GPU_BATCH_BUDGETS)) / (BYTES_PER_VALUE * Math.max(columns.length, 1)),
+  );
+  const batchRows = Math.min(
+    readsAll ? Math.max(fewest * BATCH_FACTOR[device.form], FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS,
+    fitting,
+  );
   const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
   const partitions = filter && wantedPartitions(node, context, filter);
   const batchBytes = device.form === "cpu" && readsAll ? batchRows * BATCH_BYTES_PER_ROW : undefined;

@@ -68,19 +68,14 @@ type Loading = Handle<"loading">;
 
 const native = addonPart<{
   hasBrotli: boolean;
-  /**
-   * Reads the headers of the chunks' pages, which tell their `size` when decompressed. It keeps a descriptor of its own.
-   * With `isPacked`, they will be loaded as they are stored.
-   */
-  find(
-    descriptor: number,
-    limit: number,
-    chunks: Float64Array,
-    definition: number,
-    repetition: number,
+  /** Has other threads read the headers of the chunks' pages. It keeps a descriptor of its own. */
+  find(descriptor: number, limit: number, chunks: Float64Array, definition: number, repetition: number): Loading;
+  /** Joins in that work, which tells the pages' `size` when decompressed. With `isPacked`, they will be loaded as stored. */
+  measure(
+    loading: Loading,
     isPacked: boolean,
     stop: Int32Array,
-  ): { handle: Loading; size: number; loadedSize: number; longestRead: number; bytesRead: number };
+  ): { size: number; loadedSize: number; longestRead: number; bytesRead: number };
   /** Has other threads read, verify and decompress the pages, and count their levels. */
   start(loading: Loading, memory: SpanHandle): void;
   startOnGpu(loading: Loading, memory: GpuHandle): void;
@@ -107,96 +102,105 @@ const MOST_LEAVES_AHEAD = 32;
 
 const pageList = (bytes: Uint8Array): PageList => ({ pages: DataBuffer.of(bytes), count: bytes.length / PAGE_BYTES });
 
-function chunkNumbers({ chunk, rows, pages }: ChunkRequest): number[] {
-  return [chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1, ...(pages ?? [])];
+function chunkNumbers(chunks: readonly ChunkRequest[]): Float64Array {
+  const numbers: number[] = [];
+  for (const { chunk, rows, pages } of chunks) {
+    numbers.push(chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1);
+    if (pages) for (const page of pages) numbers.push(page);
+  }
+  return new Float64Array(numbers);
 }
-
-/** Whether the device is a GPU that pages must cross a bus to reach. */
-export const isAcrossBus = ({ form, unified }: Device): boolean => form === "gpu" && !unified;
 
 const isForGpuToDecompress = ({ chunk }: ChunkRequest): boolean =>
   chunk.codec === Codec.snappy || chunk.codec === Codec.none;
 
-/** One leaf's pages on their way into memory, for the current device. */
-class LeafLoad implements Disposable {
-  readonly #device: Device = currentDevice();
-  readonly #loading: Loading;
-  readonly #size: number;
-  #memory?: Memory;
+/** Pages that are being loaded for one device. */
+interface Target {
+  readonly device: Device;
+  readonly memory: Memory;
+  /** When decompressed. */
+  readonly size: number;
+}
 
-  constructor(
-    { descriptor, limit }: PageFile,
-    private readonly request: LeafRequest,
-  ) {
-    const { leaf, chunks } = request;
-    const device = this.#device;
-    const numbers = new Float64Array(chunks.flatMap(chunkNumbers));
-    const isPacked = isAcrossBus(device) && chunks.every(isForGpuToDecompress);
-    const found = native.find(descriptor, limit, numbers, leaf.definition, leaf.repetition, isPacked, interruptFlag);
-    const { handle, size, loadedSize, longestRead } = found;
-    [this.#loading, this.#size] = [handle, size];
+/** One leaf's pages on their way into memory. They are found, then loaded, and then handed over. */
+class LeafLoad implements Disposable {
+  /** As the footer claims. */
+  readonly size: number;
+  #loading?: Loading;
+  #target?: Target;
+
+  constructor(readonly request: LeafRequest) {
+    this.size = request.chunks.reduce((bytes, { chunk }) => bytes + chunk.size, 0);
+  }
+
+  find({ descriptor, limit }: PageFile): Loading {
+    const { leaf, chunks } = this.request;
+    this.#loading ??= native.find(descriptor, limit, chunkNumbers(chunks), leaf.definition, leaf.repetition);
+    return this.#loading;
+  }
+
+  /** Loads them for the current device, unless that has begun. Any device can use those that are loaded for the CPU. */
+  start(file: PageFile): Target {
+    const loadedFor = this.#target?.device;
+    if (loadedFor && loadedFor !== currentDevice() && loadedFor !== cpuDevice()) this[Symbol.dispose]();
     try {
-      if (Math.max(size, loadedSize) > MOST_BYTES)
-        throw new BroadheadError("capacity", `a column takes more than ${MOST_BYTES} bytes`);
-      if (longestRead > BYTES_BETWEEN_CHECKS) withRoom(() => checkRoom(size + longestRead));
-      const memory = withRoom(() =>
-        (device.uploadsInBackground ? device : HostMemory).allocate(loadedSize + SPARE_BYTES),
-      );
-      this.#memory = memory;
-      if (memory instanceof HostMemory) {
-        memory.write(loadedSize, new Uint8Array(SPARE_BYTES));
-        native.start(handle, memory.handle);
-      } else {
-        native.startOnGpu(handle, (memory as GpuMemory).handle);
-        counters.bytesUploaded += loadedSize;
-      }
+      return this.#target ?? this.#startOn(currentDevice(), this.find(file));
     } catch (error) {
       this[Symbol.dispose]();
       throw error;
     }
-    counters.bytesRead += found.bytesRead;
   }
 
-  /** Whether the current device can use it. Any can use pages that were decompressed on the host. */
-  get isUsable(): boolean {
-    return !isAcrossBus(this.#device) || this.#device === currentDevice();
+  #startOn(device: Device, loading: Loading): Target {
+    const isPacked =
+      this.size >= (device.decompressesFrom ?? Infinity) && this.request.chunks.every(isForGpuToDecompress);
+    const { size, loadedSize, longestRead, bytesRead } = native.measure(loading, isPacked, interruptFlag);
+    if (Math.max(size, loadedSize) > MOST_BYTES)
+      throw new BroadheadError("capacity", `a column takes more than ${MOST_BYTES} bytes`);
+    if (longestRead > BYTES_BETWEEN_CHECKS) withRoom(() => checkRoom(size + longestRead));
+    const memory = withRoom(() =>
+      (device.uploadsInBackground ? device : HostMemory).allocate(loadedSize + SPARE_BYTES),
+    );
+    this.#target = { device, memory, size };
+    if (memory instanceof HostMemory) {
+      memory.write(loadedSize, new Uint8Array(SPARE_BYTES));
+      native.start(loading, memory.handle);
+    } else {
+      native.startOnGpu(loading, (memory as GpuMemory).handle);
+      counters.bytesUploaded += loadedSize;
+    }
+    counters.bytesRead += bytesRead;
+    return this.#target;
   }
 
-  finish(): LeafPages {
-    const { data, dictionaries, packed, ...totals } = native.finish(this.#loading, interruptFlag);
-    native.close(this.#loading);
+  finish(file: PageFile): LeafPages {
+    const { device, memory, size } = this.start(file);
+    const { data, dictionaries, packed, ...totals } = native.finish(this.find(file), interruptFlag);
     if (Math.max(totals.entries, totals.dictionaryValues) > MOST_ENTRIES) {
       throw new BroadheadError("capacity", `a column has more than ${MOST_ENTRIES} values`);
     }
-    const memory = this.#memory as Memory;
-    this.#memory = undefined;
+    this.#target = undefined;
+    this[Symbol.dispose]();
     const loaded =
-      memory instanceof HostMemory ? DataBuffer.onHost(memory) : clearSpare(DataBuffer.onDevice(this.#device, memory));
-    const bytes = packed ? decompressed(loaded, packed, this.#size) : loaded;
+      memory instanceof HostMemory ? DataBuffer.onHost(memory) : clearSpare(DataBuffer.onDevice(device, memory));
+    const bytes = packed ? decompressed(loaded, packed, size) : loaded;
     return { ...totals, leaf: this.request.leaf, bytes, data: pageList(data), dictionaries: pageList(dictionaries) };
   }
 
+  /** It can be started again afterwards. */
   [Symbol.dispose](): void {
-    native.close(this.#loading);
-    this.#memory?.free();
+    if (this.#loading) native.close(this.#loading);
+    this.#target?.memory.free();
+    this.#loading = this.#target = undefined;
   }
 }
 
-interface Expected {
-  readonly request: LeafRequest;
-  /** As the footer claims. */
-  readonly size: number;
-  load?: LeafLoad;
-}
-
 export class PageLoader implements Disposable {
-  readonly #expected: Expected[] = [];
+  readonly #expected: LeafLoad[] = [];
 
   /** Says which leaves will be taken, after those that are expected already. */
   expect(requests: readonly LeafRequest[]): void {
-    for (const request of requests) {
-      this.#expected.push({ request, size: request.chunks.reduce((bytes, { chunk }) => bytes + chunk.size, 0) });
-    }
+    for (const request of requests) this.#expected.push(new LeafLoad(request));
   }
 
   /**
@@ -205,31 +209,34 @@ export class PageLoader implements Disposable {
    */
   take(file: PageFile, request: LeafRequest): LeafPages {
     const passed = this.#expected.splice(0, this.#expected.findIndex((each) => each.request === request) + 1);
-    const started = passed.at(-1)?.load?.isUsable ? passed.pop()?.load : undefined;
-    for (const { load } of passed) load?.[Symbol.dispose]();
-    using load = started ?? new LeafLoad(file, request);
-    this.startAhead(file);
-    return load.finish();
+    using load = passed.pop() ?? new LeafLoad(request);
+    for (const each of passed) each[Symbol.dispose]();
+    load.find(file);
+    // Finding takes little work, and would otherwise wait for the loading that is queued before it.
+    this.#ahead(HOST_CAPACITY, (next) => next.find(file));
+    load.start(file);
+    this.#ahead(BYTES_AHEAD * cpuDevice().workers, (next) => next.start(file));
+    return load.finish(file);
   }
 
-  /** Starts to load the next expected leaves. */
-  startAhead(file: PageFile): void {
+  /** Calls `begin` on the next expected leaves, until they have `enough` bytes. */
+  #ahead(enough: number, begin: (load: LeafLoad) => void): void {
     const most = Math.min(HOST_CAPACITY, currentDevice().capacity) / 16;
-    let ahead = 0;
+    let bytes = 0;
     for (const next of this.#expected.slice(0, MOST_LEAVES_AHEAD)) {
-      if (ahead >= BYTES_AHEAD * cpuDevice().workers || ahead + next.size > most) return;
+      if (bytes >= enough || bytes + next.size > most) return;
       try {
-        next.load ??= new LeafLoad(file, next.request);
+        begin(next);
       } catch (error) {
         // That leaf is started again in its turn. By then there may be memory, and an error names the right column.
         if (kindOf(error)) return;
         throw error;
       }
-      ahead += next.size;
+      bytes += next.size;
     }
   }
 
   [Symbol.dispose](): void {
-    for (const { load } of this.#expected.splice(0).reverse()) load?.[Symbol.dispose]();
+    for (const load of this.#expected.splice(0).reverse()) load[Symbol.dispose]();
   }
 }

@@ -11,6 +11,8 @@ import type { ParquetFile } from "./index.js";
 
 /** A whole file is read about so many stored bytes at a time, with a turn of the event loop between. */
 const BYTES_AT_ONCE = 2 ** 25;
+/** A batch ends once one column has this much, since its pages must fit one buffer to be read in their lighter forms. */
+const MOST_COLUMN_BYTES = 2 ** 30;
 /** Decoding a larger row group for a sample would cost more than planning can save. */
 const MOST_SAMPLED_ROWS = 2 ** 20;
 
@@ -108,7 +110,12 @@ async function* decodedBatches(
   const all = [...file.fields.keys()];
   const weightInRows = (group: number): number => {
     const { rows, bytes } = file.rowGroups[group];
-    return Math.max(rows, (columns.reduce((sum, column) => sum + bytes[column], 0) / batchBytes) * batchRows);
+    const sizes = columns.map((column) => bytes[column]);
+    const share = Math.max(
+      sizes.reduce((sum, size) => sum + size, 0) / batchBytes,
+      Math.max(...sizes) / MOST_COLUMN_BYTES,
+    );
+    return Math.max(rows, share * batchRows);
   };
   const runs = runsOf(file.rowGroupsFor(hints), weightInRows, batchRows);
   const requests = runs.map((rowGroups) => ({ rowGroups, columns }));

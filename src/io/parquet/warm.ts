@@ -4,7 +4,8 @@ import { fromValues } from "../../arrow/build.js";
 import type { ArrayData } from "../../arrow/data.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
-import { currentDevice } from "../../device/current.js";
+import { onDevice } from "../../device/current.js";
+import type { Device } from "../../device/device.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { mapValues } from "../../primitives/map.js";
@@ -14,11 +15,10 @@ import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
 import { snappyKernels } from "./decode/snappy.js";
 import { fitsOffsets, inLayoutOf } from "./decode/strings.js";
-import { rewriteKernels, ValueKernels } from "./decode/values.js";
-import { isAcrossBus } from "./pages.js";
+import { rewriteKernels, stringKernels, ValueKernels } from "./decode/values.js";
 
-/** Together these compile all the modules of shaders/parquet for the current device, and the primitives that they use. */
-export function parquetKernels(): (() => unknown)[] {
+/** Together these compile all the modules of shaders/parquet for the device, and the primitives that they use. */
+export function parquetKernels(device: Device): (() => unknown)[] {
   const views = (length: number): ArrayData =>
     fromValues(
       Array.from({ length }, (_, i) => Buffer.from(String(i >> 1))),
@@ -27,7 +27,8 @@ export function parquetKernels(): (() => unknown)[] {
   const steps = [
     () => new PageKernels("levels"),
     rewriteKernels,
-    () => isAcrossBus(currentDevice()) && snappyKernels(),
+    () => device.form === "gpu" && stringKernels(),
+    () => device.decompressesFrom !== undefined && snappyKernels(),
     () => new ValueKernels(16, "views"),
     () => new ValueKernels(1, "bytes"),
     ...[1, 2, 4, 8, 16, 32].map((width) => () => new ValueKernels(width)),
@@ -51,5 +52,5 @@ export function parquetKernels(): (() => unknown)[] {
     // Short and long dictionaries of several row groups are merged by different algorithms.
     ...[2, 2 * FEW_ROWS].map((length) => () => withoutRepeats(views(length))),
   ];
-  return steps.map((step) => () => scoped(() => void step()));
+  return steps.map((step) => () => onDevice(device, () => scoped(() => void step())));
 }

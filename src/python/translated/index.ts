@@ -6,10 +6,10 @@ import { Query } from "../../frame/query.js";
 import { Stream } from "../../frame/stream.js";
 import type { Table } from "../../frame/table.js";
 import type { FromPython } from "../../io/options.js";
-import { openSource } from "../../io/read.js";
 import type { Source } from "../../io/source.js";
 import type { PlanNode } from "../../plan/node.js";
 import { asList, type Message } from "../channel.js";
+import { parquetAt } from "./files.js";
 import { nodeOf, type Parts, type Step } from "./steps.js";
 import { type TermWire, termReader } from "./terms.js";
 
@@ -19,7 +19,7 @@ async function planOf(request: Message, values: readonly unknown[], opener: From
   const files = new Map<string, Source>();
   for (const step of steps) {
     if (step.kind !== "parquet" || files.has(step.path)) continue;
-    files.set(step.path, await openSource(step.path, { format: "parquet", progress: false, opener }));
+    files.set(step.path, await parquetAt(step.path, opener));
   }
   const parts: Parts = { values, files, termsOver: (columns) => termReader(terms, values, columns) };
   const nodes: PlanNode[] = [];

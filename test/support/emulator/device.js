@@ -85,6 +85,7 @@ export function openEmulator(seed) {
     // Small, so that tables of a test's size are filled in parts.
     cachedBytes: 2 ** 15,
     unified: false,
+    decompressesFrom: 0,
     dialect: emulatorDialect,
     compiler: emulatorCompiler(),
     allocate,

@@ -4,6 +4,7 @@ import { type ArrayData, arrayData } from "../../../arrow/data.js";
 import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, storageOf, types } from "../../../arrow/type.js";
 import { DataBuffer } from "../../../device/buffer.js";
+import { type Arguments, Shader } from "../../../device/shader.js";
 import { BroadheadError } from "../../../errors.js";
 import { LANES } from "../../../primitives/grid.js";
 import { scan } from "../../../primitives/scan.js";
@@ -18,6 +19,7 @@ const Form = { littleEndian: 0, bigEndian: 1, int96Nanoseconds: 2, int96Microsec
 
 const bitsOf = (...encodings: number[]): number => encodings.reduce((bits, encoding) => bits | (1 << encoding), 0);
 
+const DICTIONARY = bitsOf(Encoding.dictionary);
 const DIRECT = bitsOf(Encoding.plain, Encoding.dictionary);
 const INTEGERS = DIRECT | bitsOf(Encoding.delta, Encoding.split);
 const FLOATS = DIRECT | bitsOf(Encoding.split);
@@ -43,7 +45,7 @@ export function knowsEncodings(leaf: Leaf, listed: readonly unknown[]): boolean 
   return listed.every((encoding) => typeof encoding === "number" && encoding < 31 && known & (1 << encoding));
 }
 
-export const isAllDictionary = ({ encodings }: LeafPages): boolean => (encodings & ~bitsOf(Encoding.dictionary)) === 0;
+export const isAllDictionary = ({ encodings }: LeafPages): boolean => (encodings & ~DICTIONARY) === 0;
 
 const storedWidth = ({ physical, element }: Leaf): number => PHYSICAL[physical].width ?? element.length ?? 0;
 
@@ -56,6 +58,11 @@ function checkEncodings({ leaf, encodings }: LeafPages): void {
   );
 }
 
+/** A GPU's form of decoding plain strings. */
+export const stringKernels = (): Shader => new Shader("parquet/strings");
+
+type PlainArguments = Readonly<Record<"bytes" | "values" | "fault", DataBuffer> & { rewritten?: DataBuffer }>;
+
 /** The kernels that write values of one width. */
 export class ValueKernels extends PageKernels {
   /** Byte strings of a fixed size are moved a byte at a time, so that one compilation serves every size. */
@@ -66,7 +73,16 @@ export class ValueKernels extends PageKernels {
     const word = kind === "bytes" ? 1 : Math.min(width, 8);
     const Word = { 1: "uchar", 2: "ushort", 4: "uint", 8: "ulong" }[word] as string;
     const constants = { WORDS: kind === "bytes" ? 0 : width / word, VIEWS: kind === "views" };
-    super("values", { types: { Word }, constants }, kind === "views" ? LANES : undefined);
+    super("values", { types: { Word }, constants });
+  }
+
+  /** `encodings` has a bit for each that the pages had in the file. */
+  decode(pages: PageList, encodings: number, args: Arguments & PlainArguments): void {
+    const splits = this.kind === "views" && this.team > 1;
+    if (!splits || encodings & DICTIONARY) this.runOnPages("decode_values", pages, args);
+    if (!splits || encodings === DICTIONARY) return;
+    const { bytes, rewritten, values, fault } = args;
+    stringKernels().run("view_strings", pages.count, { bytes, rewritten, values, fault, pages: pages.pages });
   }
 
   /** With the spare value that `spread` reads. */
@@ -132,7 +148,7 @@ export function decodeDictionaries(pages: LeafPages, type: DataType, fault: Data
   const kernels = kernelsFor(leaf, type);
   const values = kernels.allocate(dictionaryValues);
   const args = { bytes, values, fault, form: formOf(leaf, type), width: storedWidth(leaf) };
-  kernels.runOnPages("decode_values", dictionaries, args);
+  kernels.decode(dictionaries, bitsOf(Encoding.plain), args);
   return arrayData(type, dictionaryValues, kernels.kind === "views" ? [values, bytes] : [values]);
 }
 
@@ -157,7 +173,7 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
   checked((fault) => {
     // Little-endian numbers are looked up in the dictionary's own page.
     const [dictionary] = args.form === Form.littleEndian ? [] : decodeDictionaries(pages, type, fault).buffers;
-    kernels.runOnPages("decode_values", data, { ...args, dictionary, fault });
+    kernels.decode(data, pages.encodings, { ...args, dictionary, fault });
   });
   const targets = kernels.kind === "views" ? [bytes, ...(rewritten ? [rewritten] : [])] : [];
   return inSlots(logical, slots, [kernels.spread(values, slots), ...targets]);

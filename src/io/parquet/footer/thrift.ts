@@ -6,6 +6,9 @@ import { damaged } from "../faults.js";
 
 const native = addonPart<{ isStruct(bytes: Uint8Array): boolean }>("parquet");
 
+/** The parser's name for each field. Building a name for every access would take longer than the parsing does. */
+const FIELD_NAMES = Array.from({ length: 32 }, (_, id) => `field_${id}`);
+
 const isStruct = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
@@ -85,6 +88,6 @@ export class Struct {
   }
 
   #field(id: number): unknown {
-    return this.fields[`field_${id}`];
+    return this.fields[FIELD_NAMES[id]];
   }
 }
