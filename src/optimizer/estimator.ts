@@ -21,7 +21,12 @@ const rowsOfLeaf = (leaf: Leaf): number => (leaf.kind === "table" ? leaf.length 
 
 function sampleFrom(leaf: Leaf, column: PlanColumn): ArrayData | undefined {
   const place = leaf.columns.indexOf(column);
-  return leaf.kind === "table" ? sampleOf(leaf.data[place]) : sampleOfSource(leaf.source, leaf.positions[place]);
+  return leaf.kind === "table" ? sampleOf(leaf.data[place]) : sampleOfSource(leaf.source, leaf.positions[place])?.sample;
+}
+
+function newValuesIn(leaf: Leaf, place: number): number {
+  if (leaf.kind === "table") return shareOfNewValues(leaf.data[place]);
+  return sampleOfSource(leaf.source, leaf.positions[place])?.newValues ?? 1;
 }
 
 export class Estimator {
@@ -68,8 +73,8 @@ export class Estimator {
     const { fewest, most } = sample?.length
       ? distinctIn(sample, rows, span)
       : { fewest: 1, most: Math.min(rows, span ?? rows) };
-    if (maker.kind === "scan" || fewest === most) return { fewest, most };
-    return { fewest, most: Math.max(fewest, Math.min(most, rows * shareOfNewValues(maker.data[place]))) };
+    if (fewest === most) return { fewest, most };
+    return { fewest, most: Math.max(fewest, Math.min(most, rows * newValuesIn(maker, place))) };
   }
 
   /** One in so many pairs of rows is expected to match on these keys. */

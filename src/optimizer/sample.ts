@@ -15,6 +15,7 @@ import { FEW_ROWS } from "../primitives/grid.js";
 import { group } from "../primitives/hash/group.js";
 import { boundsOf } from "../primitives/hash/key-set.js";
 import { isIntegerKey } from "../primitives/hash/slots.js";
+import { pinDevice } from "../primitives/routing/router.js";
 import { column, decoded } from "../primitives/rows/row-expr.js";
 
 const SAMPLE_ROWS = FEW_ROWS;
@@ -54,14 +55,21 @@ export function sampleOf(data: ChunkedData): ArrayData {
   return sample;
 }
 
-const ofSources = new WeakMap<Source, Map<number, ArrayData | undefined>>();
+/** What some rows of a source's column show. */
+export interface SourceSample {
+  readonly sample: ArrayData;
+  /** As `shareOfNewValues` gives it. */
+  readonly newValues: number;
+}
 
-export function sampleOfSource(source: Source, column: number): ArrayData | undefined {
-  const known = ofSources.get(source) ?? new Map<number, ArrayData | undefined>();
+const ofSources = new WeakMap<Source, Map<number, SourceSample | undefined>>();
+
+export function sampleOfSource(source: Source, column: number): SourceSample | undefined {
+  const known = ofSources.get(source) ?? new Map<number, SourceSample | undefined>();
   ofSources.set(source, known);
-  const draw = (): ArrayData | undefined => {
-    const rows = source.sample?.(column);
-    return rows && sampleOf(rows);
+  const draw = (): SourceSample | undefined => {
+    const rows = pinDevice(cpuDevice(), () => source.sample?.(column));
+    return rows && { sample: sampleOf(rows), newValues: shareOfNewValues(rows) };
   };
   if (!known.has(column)) known.set(column, scoped(draw));
   return known.get(column);
