@@ -9,8 +9,7 @@ import { filesOf } from "#src/device/compile.js";
 import { cudaDialect } from "#src/device/cuda.js";
 import { buildModule } from "#src/device/module.js";
 import { nvrtcCompiler } from "#src/device/nvrtc.js";
-import { compilerFaults } from "./check-metal/shaders.js";
-import { recordedModules } from "./recorded-modules.js";
+import { compilerFaults, recordedModules } from "./recorded-modules.js";
 import { fail, root, run, venvPython } from "./shell.js";
 
 /** The last release that knows both the oldest GPU and the newest. */

@@ -6,9 +6,9 @@ import { openMetal } from "#src/device/metal.js";
 import { buildModule } from "#src/device/module.js";
 import { hostFaults, macUnits } from "./check-metal/host.js";
 import { confirmations } from "./check-metal/selectors.js";
-import { compilerFaults, cpuModuleFaults, moduleFaults, uncheckedFiles } from "./check-metal/shaders.js";
+import { cpuModuleFaults, moduleFaults, uncheckedFiles } from "./check-metal/shaders.js";
 import { sdkListing, standIns } from "./check-metal/tools.js";
-import { recordedModules } from "./recorded-modules.js";
+import { compilerFaults, recordedModules } from "./recorded-modules.js";
 import { vitest } from "./shell.js";
 
 const functions = process.argv.slice(2);

@@ -1,8 +1,9 @@
 // The kernel modules that the tests generate, for the checks that give them to other compilers.
 
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
+import { assemble } from "#src/device/module.js";
 import { filesIn, root, run, vitest } from "./shell.js";
 
 const node = (args, env) => run(process.execPath, args, { env });
@@ -37,4 +38,21 @@ export function recordedModules(functions) {
   // Tests that ran with this variable set have left their modules there, and need not run again.
   const recorded = process.env.BROADHEAD_STRICT_MODULES;
   return recorded && existsSync(recorded) ? modulesIn(recorded) : generateModules(functions);
+}
+
+const MODULES_PER_RUN = 100;
+
+export function inBatches(modules, size = MODULES_PER_RUN) {
+  return Array.from({ length: Math.ceil(modules.length / size) }, (_, i) => modules.slice(i * size, (i + 1) * size));
+}
+
+/** The complaints of a device's own compiler. No kernel is loaded, so the GPU need not be able to run them. */
+export function compilerFaults({ dialect, compiler }, modules, batchSize) {
+  const sources = inBatches(modules, batchSize).map((batch) => assemble(dialect, batch));
+  return compiler
+    .compile(
+      sources,
+      sources.map(() => devNull),
+    )
+    .filter(Boolean);
 }

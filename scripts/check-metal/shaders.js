@@ -1,16 +1,15 @@
 // Reads the text that Metal would be given with clang, as C++ for OpenCL, which has the same address spaces.
 
-import { devNull } from "node:os";
 import { cpuDevice } from "#src/device/cpu.js";
 import { LANGUAGE } from "#src/device/host-compiler.js";
 import { metalDialect } from "#src/device/metal-compiler.js";
 import { assemble, preludeOf } from "#src/device/module.js";
 import { shaderFile, withIncludes } from "#src/device/shader-file.js";
+import { inBatches } from "../recorded-modules.js";
 import { filesIn } from "../shell.js";
 import { treeFaults } from "./syntax-tree.js";
 import { faultsOfEach, standIns, zig } from "./tools.js";
 
-const MODULES_PER_RUN = 100;
 const CLANG = [
   ...["clang", "-x", "clcpp", "-cl-std=clc++2021", "--target=spir64", "-cl-no-stdinc", `-I${standIns}`],
   ...["-Xclang", "-cl-ext=-all,+cl_khr_fp16,+__opencl_c_generic_address_space"],
@@ -103,21 +102,6 @@ function representatives(modules) {
     for (const line of [...includes, ...shape.split("\n")]) seen.add(line);
     return seen.size > before;
   });
-}
-
-function inBatches(modules, size = MODULES_PER_RUN) {
-  return Array.from({ length: Math.ceil(modules.length / size) }, (_, i) => modules.slice(i * size, (i + 1) * size));
-}
-
-/** The complaints of a device's own compiler. No kernel is loaded, so the GPU need not be able to run them. */
-export function compilerFaults({ dialect, compiler }, modules, batchSize) {
-  const sources = inBatches(modules, batchSize).map((batch) => assemble(dialect, batch));
-  return compiler
-    .compile(
-      sources,
-      sources.map(() => devNull),
-    )
-    .filter(Boolean);
 }
 
 /** A Mac whose GPU fails still needs the CPU's kernels, which are written where g++ and x86-64 are usual. */

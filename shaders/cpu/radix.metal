@@ -49,19 +49,6 @@ struct Line {
   uint rows[LINE_ROWS];
 };
 
-// Both ends are aligned to 64 bytes. A streaming store does not read the line that it replaces.
-inline void stream(void* to, const void* from, uint bytes) {
-#if defined(__SSE2__) && !defined(__clang__)
-  typedef long long Pair __attribute__((vector_size(16)));
-  for (uint i = 0; i < bytes / 16; i++) __builtin_ia32_movntdq((Pair*)to + i, ((const Pair*)from)[i]);
-#elif defined(__clang__)
-  typedef long long Pair __attribute__((vector_size(16)));
-  for (uint i = 0; i < bytes / 16; i++) __builtin_nontemporal_store(((const Pair*)from)[i], (Pair*)to + i);
-#else
-  __builtin_memcpy(to, from, bytes);
-#endif
-}
-
 COLD void flush_part(const Line& line, uint from, uint to, Key* keys, uint* rows) {
   for (uint place = from; place < to; place++) {
     keys[place] = line.keys[place % LINE_ROWS];
@@ -93,9 +80,7 @@ inline void move_by_lines(constant Args& a, Task task, uint* places) {
     const uint start = max(firsts[digit], places[digit] / LINE_ROWS * LINE_ROWS);
     flush_part(lines[digit], start, places[digit], a.sorted_keys, a.sorted_rows);
   }
-#ifdef __SSE2__
-  __builtin_ia32_sfence();
-#endif
+  finish_streaming();
 }
 
 PER_TASK move_keys(constant Args& a, Task task) {

@@ -13,6 +13,8 @@ struct Args {
   // How a plain value is stored, and in how many bytes. A width of 0 means that each has its size before it.
   uint form;
   uint width;
+  // Set if there are too many values to stay in a CPU's cache.
+  uint streams;
 
   device const Word* dense;
   device const uint* bitmap;
@@ -32,6 +34,10 @@ struct Value {
 inline uint words_in(constant Args& a) { return WORDS > 0 ? uint(WORDS) : a.width; }
 inline uint values_in(constant Args& a) { return WORDS > 0 ? 1 : a.width; }
 
+#ifndef HAS_STREAMING_STORES
+inline void store_streaming(device Word* to, Word word) { *to = word; }
+#endif
+
 inline void copy_value(constant Args& a, device Word* to, ulong place, device const Word* from, ulong source) {
   const uint n = values_in(a);
   for (uint k = 0; k < n; k++) {
@@ -40,8 +46,15 @@ inline void copy_value(constant Args& a, device Word* to, ulong place, device co
 }
 
 // The low words of an integer, and its sign in the rest.
+template <bool STREAMS = false>
 inline void put_integer(device Word* to, ulong place, long number) {
-  for (uint k = 0; k < WORDS; k++) to[place * WORDS + k] = Word(k == 0 ? number : number >> 63);
+  for (uint k = 0; k < WORDS; k++) {
+    const Word word = Word(k == 0 ? number : number >> 63);
+    if (STREAMS)
+      store_streaming(to + place * WORDS + k, word);
+    else
+      to[place * WORDS + k] = word;
+  }
 }
 
 inline ulong reversed_bytes(ulong x) {
@@ -121,15 +134,15 @@ inline uint decode_plain(constant Args& a, Page page, uint lane) {
 
 // A dictionary of little-endian values that are STORED bytes wide is read from its own page, which saves a pass and,
 // for a decimal, half of the cache. With STORED 0, it has been decoded into `a.dictionary`.
-template <uint STORED>
+template <uint STORED, bool STREAMS>
 inline void put_entry(constant Args& a, device Word* to, ulong place, Page page, ulong index) {
   device const uchar* stored = a.bytes + page.stored_dictionary + index * STORED;
   if (STORED == 0) copy_value(a, to, place, a.dictionary, page.dictionary_start + index);
-  if (STORED == 4) put_integer(to, place, int(load_four(stored)));
-  if (STORED == 8) put_integer(to, place, long(load_eight(stored)));
+  if (STORED == 4) put_integer<STREAMS>(to, place, int(load_four(stored)));
+  if (STORED == 8) put_integer<STREAMS>(to, place, long(load_eight(stored)));
 }
 
-template <uint STORED>
+template <uint STORED, bool STREAMS>
 inline uint decode_indices(constant Args& a, Page page, uint lane) {
   Section in = {a.bytes + page.values, page.values_size};
   if (in.size == 0 || ulong(page.dictionary_size) * STORED > page.stored_dictionary_size) return PAGE_CUT_SHORT;
@@ -144,7 +157,7 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
     device Word* to = a.values + (ulong(page.first_value) + done) * words_in(a);
     const ulong count = run.count;
     if (!run.is_packed) {
-      for (ulong i = lane; i < count; i += TEAM) put_entry<STORED>(a, to, i, page, run.repeated);
+      for (ulong i = lane; i < count; i += TEAM) put_entry<STORED, STREAMS>(a, to, i, page, run.repeated);
       continue;
     }
     ulong i = lane;
@@ -153,13 +166,13 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
       ulong bits = load_eight(run.packed + i * width / 8) >> i * width % 8;
       for (uint j = 0; j < 4; j++, bits >>= width) {
         if ((bits & mask) > last) return PAGE_BAD_INDEX;
-        put_entry<STORED>(a, to, i + j, page, bits & mask);
+        put_entry<STORED, STREAMS>(a, to, i + j, page, bits & mask);
       }
     }
     for (; i < count; i += TEAM) {
       const uint index = packed_number(run.packed, width, i);
       if (index > last) return PAGE_BAD_INDEX;
-      put_entry<STORED>(a, to, i, page, index);
+      put_entry<STORED, STREAMS>(a, to, i, page, index);
     }
   }
   return PAGE_SOUND;
@@ -167,9 +180,13 @@ inline uint decode_indices(constant Args& a, Page page, uint lane) {
 
 inline uint decode_page(constant Args& a, Page page, uint lane) {
   if (page.encoding != PAGE_DICTIONARY) return decode_plain(a, page, lane);
-  if (VIEWS || WORDS == 0 || a.form != LITTLE_END) return decode_indices<0>(a, page, lane);
-  if (a.width == 4) return decode_indices<4>(a, page, lane);
-  return a.width == 8 ? decode_indices<8>(a, page, lane) : decode_indices<0>(a, page, lane);
+  if (VIEWS || WORDS == 0 || a.form != LITTLE_END || (a.width != 4 && a.width != 8)) {
+    return decode_indices<0, false>(a, page, lane);
+  }
+  if (TEAM == 1 && sizeof(Word) >= 4 && a.streams) {
+    return a.width == 4 ? decode_indices<4, true>(a, page, lane) : decode_indices<8, true>(a, page, lane);
+  }
+  return a.width == 4 ? decode_indices<4, false>(a, page, lane) : decode_indices<8, false>(a, page, lane);
 }
 
 // Per value: the dictionary that turns each index into itself.
@@ -180,6 +197,9 @@ PER_ITEM decode_values(constant Args& a, Index item) {
   const Page page = a.pages[item / TEAM];
   if (page.count == 0) return;
   report_page(a.fault, decode_page(a, page, item % TEAM));
+#ifdef HAS_STREAMING_STORES
+  finish_streaming();
+#endif
 }
 
 // Each word of the bitmap has a team of WORD_TEAM. Nulls get zeros.

@@ -66,3 +66,30 @@ inline Index share_end(Task task, ulong items) { return items * (task.index + 1u
 #if defined(__BMI2__) && !defined(__znver1__) && !defined(__znver2__)
 #define HAS_PEXT
 #endif
+
+// A streaming store does not first read the cache line that it replaces, and leaves it out of the cache. A task that
+// has made any must end with `finish_streaming`.
+#ifdef __x86_64__
+#define HAS_STREAMING_STORES
+template <typename Narrow>
+inline void store_streaming(Narrow* to, Narrow word) {
+  *to = word;
+}
+inline void store_streaming(uint* to, uint word) { __asm__("movnti %1, %0" : "=m"(*to) : "r"(word)); }
+inline void store_streaming(ulong* to, ulong word) { __asm__("movnti %1, %0" : "=m"(*to) : "r"(word)); }
+inline void finish_streaming() { __builtin_ia32_sfence(); }
+#else
+inline void finish_streaming() {}
+#endif
+
+// Both ends and `bytes` are multiples of 16.
+inline void stream(void* to, const void* from, uint bytes) {
+  typedef long long Pair __attribute__((vector_size(16), may_alias));
+#ifdef __clang__
+  for (uint i = 0; i < bytes / 16; i++) __builtin_nontemporal_store(((const Pair*)from)[i], (Pair*)to + i);
+#elif defined(__x86_64__)
+  for (uint i = 0; i < bytes / 16; i++) __builtin_ia32_movntdq((Pair*)to + i, ((const Pair*)from)[i]);
+#else
+  __builtin_memcpy(to, from, bytes);
+#endif
+}

@@ -21,7 +21,9 @@ const rowsOfLeaf = (leaf: Leaf): number => (leaf.kind === "table" ? leaf.length 
 
 function sampleFrom(leaf: Leaf, column: PlanColumn): ArrayData | undefined {
   const place = leaf.columns.indexOf(column);
-  return leaf.kind === "table" ? sampleOf(leaf.data[place]) : sampleOfSource(leaf.source, leaf.positions[place])?.sample;
+  return leaf.kind === "table"
+    ? sampleOf(leaf.data[place])
+    : sampleOfSource(leaf.source, leaf.positions[place])?.sample;
 }
 
 function newValuesIn(leaf: Leaf, place: number): number {

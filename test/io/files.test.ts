@@ -107,19 +107,31 @@ test("the process exits cleanly while Python holds our buffers and we hold a fil
   assert.equal(execFileSync(process.execPath, args, { encoding: "utf8" }), "[2, 3]\n");
 });
 
-test("a whole number that is rounded because its column has fractions is named in a warning", async () => {
-  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-  const warningsOf = async (values, options) => {
-    warn.mockClear();
-    writeFileSync(join(folder, "large.csv"), `k,n\n${values.map((value) => `a,${value}\n`).join("")}`);
-    await bh.read(join(folder, "large.csv"), options);
-    return warn.mock.calls.map(([message]) => message).join();
-  };
-  const rounded = ["0.5", "", "9007199254740992", "-9007199254740993"];
-  assert.match(
-    await warningsOf(rounded),
-    /'n' has fractions, so it is read as float64, which rounds '-9007199254740993'/,
-  );
-  assert.equal(await warningsOf(rounded, { types: { n: "decimal128(20, 1)" } }), "");
-  assert.equal(await warningsOf(["0.5", "9007199254740992", "1e300", "inf"]), "");
-});
+const SPELLINGS = {
+  csv: (values) => `k,n\n${values.map((value) => `a,${value}\n`).join("")}`,
+  jsonl: (values) => values.map((value) => `{"n": ${value || null}}\n`).join(""),
+  json: (values) => `[${values.map((value) => `{"n": ${value || null}}`)}]`,
+};
+
+test.each(Object.keys(SPELLINGS))(
+  "in %s, a whole number that is rounded among fractions is named in a warning",
+  async (format) => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    const warningsOf = async (values, options) => {
+      warn.mockClear();
+      writeFileSync(join(folder, `large.${format}`), SPELLINGS[format](values));
+      await bh.read(join(folder, `large.${format}`), options);
+      return warn.mock.calls.map(([message]) => message).join();
+    };
+    const rounded = ["0.5", "", "9007199254740992", "-9007199254740993"];
+    assert.match(
+      await warningsOf(rounded),
+      /'n' has fractions, so it is read as float64, which rounds '-9007199254740993'/,
+    );
+    assert.equal(await warningsOf(rounded, { types: { n: "decimal128(20, 1)" } }), "");
+    assert.equal(await warningsOf(["0.5", "9007199254740992", "1e300", format === "csv" ? "inf" : "Infinity"]), "");
+    // The two kinds of number lie in different blocks of the file.
+    const padding = Array(20).fill(`7${" ".repeat(2 ** 20)}`);
+    assert.match(await warningsOf(["9007199254740993", ...padding, "0.5"]), /rounds '9007199254740993'/);
+  },
+);

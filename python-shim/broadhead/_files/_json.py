@@ -14,9 +14,9 @@ import pyarrow.json
 from ._cells import block_matches, first_cast, head
 from ._common import BATCH_BYTES, BOM, SCAN_HINT, schema_types, whole_lines
 from ._dates import Dates, read_iso, stray_date
-from ._json_records import LONG_INTEGER, Record, column_of, keeps_digits, records
+from ._json_records import LONG_INTEGER, Record, column_of, first_rounded, keeps_digits, records
 from ._numbers import DecimalMark
-from ._spellings import Spelling, few, stays_text
+from ._spellings import Spelling, few, is_rounded, stays_text
 
 if TYPE_CHECKING:
     from ._reading import Source, Tables
@@ -51,7 +51,7 @@ def _final_type(leaf: Any) -> pa.DataType:
 
 
 def _huge_as_integer(leaf: Any) -> pa.DataType:
-    is_huge = leaf.type == pa.float64() and (pc.max(pc.abs(leaf)).as_py() or 0) >= 2.0**63
+    is_huge = leaf.type == pa.float64() and (pc.max(pc.abs(leaf)).as_py() or 0) >= 2.0**53
     return LONG_INTEGER if is_huge else leaf.type
 
 
@@ -68,6 +68,12 @@ class _Parser:
         self._types = types
         # For each column that has values of several kinds, one that stands out.
         self.strays: dict[str, str] = {}
+        # For each column of floats, a whole number that it does not hold exactly.
+        self.rounded: dict[str, str] = {}
+
+    def _note_rounding(self, name: str, values: list[Any]) -> None:
+        if name not in self._types and (value := first_rounded(values)) is not None:
+            self.rounded.setdefault(name, str(value))
 
     def tables(self, stream: pa.NativeFile, size: int) -> Iterator[pa.Table]:
         start = stream.read(size).removeprefix(BOM)
@@ -87,12 +93,15 @@ class _Parser:
     def _from_records(self, rows: list[Record]) -> pa.Table:
         columns = {}
         for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
+            values = [row.get(name) for row in rows]
             try:
-                columns[name], stray = column_of([row.get(name) for row in rows], self._types.get(name))
+                columns[name], stray = column_of(values, self._types.get(name))
             except (ValueError, TypeError, OverflowError) as error:
                 raise _fault_in(name, error) from None
             if stray is not None:
                 self.strays.setdefault(name, stray)
+            if columns[name].type == pa.float64():
+                self._note_rounding(name, values)
         return pa.table(columns) if columns else pa.Table.from_struct_array(pa.array(rows, pa.struct([])))
 
     def _with_pyarrow(self, block: bytes) -> pa.Table | None:
@@ -112,9 +121,9 @@ class _Parser:
                 has_list = _MISREADS_LISTS and any("list<" in str(type) for type in spelled.values())
                 if has_list or any(spelled[name] != column.type for name, column in guessed.items()):
                     table = parse(told | spelled)
-                # pyarrow rounds an integer beyond int64 to a float.
+                # pyarrow rounds an integer that is beyond int64, or that stands among fractions.
                 is_huge = any(_retyped(column, _huge_as_integer) != column.type for column in guessed.values())
-                if is_huge and block_matches(block, r"[^\d.]\d{19}"):
+                if is_huge and block_matches(block, r"[^\d.]\d{16}"):
                     return None
             table.validate(full=True)
         except (ValueError, NotImplementedError):
@@ -145,7 +154,18 @@ class _Parser:
                 raise _fault_in(name, error) from None
         return pa.table(columns) if columns or not tables else pa.concat_tables(tables)
 
+    def _as_floats(self, name: str, part: Any) -> Any:
+        if part.type not in (pa.int64(), LONG_INTEGER):
+            return part
+        floats = part.cast(pa.float64(), safe=False)
+        self._note_rounding(
+            name, [int(value) for value in part.filter(pc.greater_equal(pc.abs(floats), 2.0**53)).to_pylist()]
+        )
+        return floats
+
     def _common(self, name: str, parts: list[Any]) -> Any:
+        if any(part.type == pa.float64() for part in parts) and not any(part.type == pa.string() for part in parts):
+            parts = [self._as_floats(name, part) for part in parts]
         try:
             return pa.concat_tables([pa.table({name: part}) for part in parts], promote_options="permissive")[0]
         except TypeError:
@@ -236,4 +256,6 @@ def read_json(source: Source) -> Tables:
             _check_fit(table, schema, later, types)
             yield converted(table)
     finally:
-        source.notes += few([each.note(parser.strays.get(name)) for name, each in columns.items()])
+        notes = [each.note(parser.strays.get(name)) for name, each in columns.items()]
+        floats = [name for name in parser.rounded if name in columns and schema.field(name).type == pa.float64()]
+        source.notes += few(notes + [is_rounded(name, parser.rounded[name]) for name in floats])

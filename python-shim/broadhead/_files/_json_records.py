@@ -90,6 +90,11 @@ def _with_long_integers(type: pa.DataType) -> pa.DataType:
     return LONG_INTEGER if type == pa.int64() else type
 
 
+def first_rounded(values: list[Any]) -> int | None:
+    """The first whole number that a float does not hold exactly."""
+    return next((value for value in values if type(value) is int and float(value) != value), None)
+
+
 def column_of(values: list[Any], named: pa.DataType | None) -> tuple[pa.Array, str | None]:
     """The values, and if they are of several kinds and so become text, the first of the rarer kind."""
     kinds = {float if kind is _Spelled else kind for kind in set(map(type, values))} - {type(None)}

@@ -33,6 +33,13 @@ def stays_text(name: str, stray: str, what: str) -> str:
     )
 
 
+def is_rounded(name: str, value: str) -> str:
+    return (
+        f"the column {name!r} has fractions, so it is read as float64, which rounds {value[:60]!r}. "
+        "To keep every digit, name it as a decimal or a string in `types`."
+    )
+
+
 class Spelling:
     """How one column is read. `type` is the one that the user named, if any."""
 
@@ -128,10 +135,7 @@ class Spelling:
 
     def _note_rounding(self, text: Text, numbers: Any) -> None:
         if not self._stray_note and (value := first_rounded(text, numbers)):
-            self._stray_note = (
-                f"the column {self.name!r} has fractions, so it is read as float64, which rounds {value[:60]!r}. "
-                "To keep every digit, name it as a decimal or a string in `types`."
-            )
+            self._stray_note = is_rounded(self.name, value)
 
     def _guess_other(self, text: Text, sample: Text) -> Any:
         dates = Dates.in_format(sample, self._date_format)

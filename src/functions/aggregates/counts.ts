@@ -27,7 +27,7 @@ function counting(fold: Fold): Aggregation {
 export function distinctPairs(value: RowExpr, mode: Mode, { rows, grouping }: Groups): Grouping {
   const counted = mode === "all" ? [] : [(mode === "only_valid" ? hasValue : lacksValue)(value)];
   const predicates = [...(rows.predicates ?? []), ...counted];
-  return group(grouping ? [asCodeBelow(grouping.ids, Math.max(grouping.count, 1)), value] : [value], {
+  return group(grouping ? [asCodeBelow(grouping.ids, grouping.count), value] : [value], {
     ...rows,
     predicates,
   });

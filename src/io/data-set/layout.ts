@@ -9,8 +9,7 @@ import { callFunction } from "../../functions/index.js";
 import { gather } from "../../primitives/gather.js";
 import { operation } from "../../primitives/routing/operation.js";
 import { word } from "../../primitives/rows/row-expr.js";
-import type { Source } from "../source.js";
-import { isLighterForm } from "../source.js";
+import { isLighterForm, type Source } from "../source.js";
 import type { FileList } from "./file-list.js";
 import { placesOf } from "./unify.js";
 

@@ -26,7 +26,7 @@ const HOT_CELLS = 2 ** 14;
 const CACHED_CELLS = 2 ** 16;
 /** A table of this size is so small that each CPU thread keeps several copies, if there are rows enough to repay a merge. */
 const TINY_CELLS = 512;
-const LANES = 4;
+const TINY_COPIES = 4;
 /** Keeps copies on cache lines of their own. */
 const GAP_CELLS = 16;
 
@@ -110,7 +110,7 @@ function onCpu(ids: RowExpr, terms: readonly RowExpr[], rows: Rows, layout: Layo
   const size = groups * stride;
   // Copies cost memory and a merge, so they must be small beside the rows.
   const split = isPart || size > MOST_COPY_CELLS || size * (threads - 1) > Math.max(length, 2 ** 16);
-  const lanes = !split && size <= TINY_CELLS && length > ROWS_PER_TASK ? LANES : 1;
+  const lanes = !split && size <= TINY_CELLS && length > ROWS_PER_TASK ? TINY_COPIES : 1;
   const copies = threads * lanes;
   const tasks = split ? threads : gridFor(length, 0);
   const hot = split ? Math.min(groups, Math.floor(HOT_CELLS / stride)) : groups;

@@ -164,7 +164,7 @@ function simplerKeys(
   return keys.map((key) => {
     if (isIntegerKey(key)) return key;
     const { ids, count } = groupPlain([key], rows);
-    return asCodeBelow(column(mapValues(ids, rows)), Math.max(count, 1));
+    return asCodeBelow(column(mapValues(ids, rows)), count);
   });
 }
 

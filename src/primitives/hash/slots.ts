@@ -51,7 +51,8 @@ const codeCounts = new WeakMap<RowExpr, number>();
 
 /** Notes that the key is null or a code below `count`, which spares a pass to find its range. */
 export function asCodeBelow(key: RowExpr, count: number): RowExpr {
-  codeCounts.set(key, count);
+  // A range has at least one place, even if no key has a value.
+  codeCounts.set(key, Math.max(count, 1));
   return key;
 }
 

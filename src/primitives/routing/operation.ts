@@ -33,23 +33,19 @@ export function operation<T>(cost: Cost, inputs: readonly Datum[], work: () => T
       if (!chosen.isOptional || tierSetting() !== "auto") return attempt(name, chosen, work);
       return deferCompiles(() => attempt(name, chosen, work));
     } catch (error) {
+      const onCpu = (reason: string): T => attempt(name, { device: cpuDevice(), reason }, work);
       if (error instanceof CompileDeferred && chosen.isOptional) {
         for (const module of takeDeferred(chosen.device)) compileInBackground(chosen.device, module);
-        const reason = `${chosen.device.name} is compiling its kernels in the background`;
-        return compileNow(() => attempt(name, { device: cpuDevice(), reason }, work));
+        return compileNow(() => onCpu(`${chosen.device.name} is compiling its kernels in the background`));
       }
       if (error instanceof KernelRefused && chosen.isOptional) {
         warnOfRefusal(chosen.device, error);
-        return attempt(
-          name,
-          { device: cpuDevice(), reason: `${chosen.device.name} cannot run one of its kernels` },
-          work,
-        );
+        return onCpu(`${chosen.device.name} cannot run one of its kernels`);
       }
       if (kindOf(error) === "memory" && chosen.device.form === "gpu") {
         if (evictColdHalf(buffersIn(inputs))) continue;
         if (chosen.reason === "pinned") throw error;
-        return attempt(name, { device: cpuDevice(), reason: `too large for ${chosen.device.name}` }, work);
+        return onCpu(`too large for ${chosen.device.name}`);
       }
       if (chosen.reason === "pinned" || !fallsBack(chosen.device, error)) throw error;
     }

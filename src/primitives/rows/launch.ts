@@ -6,7 +6,7 @@ import type { DataType } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { Shader } from "../../device/shader.js";
 import { fusedShader, isReady } from "../tiers/choose.js";
-import { mapKernel } from "../tiers/map-kernel.js";
+import { mapKernel, streamsInto } from "../tiers/map-kernel.js";
 import { Stepwise } from "../tiers/stepwise.js";
 import { nullsOf } from "./accessors.js";
 import type { FlatProgram } from "./flat-program.js";
@@ -33,7 +33,8 @@ export function launchMap(program: FlatProgram, type: DataType): ArrayData {
   const values = DataBuffer.allocate(program.output(0).ctype === "bool" ? bitmapBytes(length) : length * widthOf(type));
   const [bitmap, validity] = validityOf(program);
   const { shader, gridFor } = mapKernel(program, "fused");
-  if (isReady(shader, program)) shader.run("map", gridFor(length), { values, validity, limit, rows: length });
+  if (isReady(shader, program))
+    shader.run("map", gridFor(length), { values, validity, limit, rows: length, streams: streamsInto(values) });
   else {
     const into = new Map([[program.outputs[0], () => ({ values, validity })]]);
     new Stepwise(program, { into, stopsAtLimit: true }).pass.run();

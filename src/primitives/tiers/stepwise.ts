@@ -13,7 +13,7 @@ import { FlatProgram } from "../rows/flat-program.js";
 import type { Lowered } from "../rows/resolve.js";
 import { apply, type RowExpr, withOperands } from "../rows/row-expr.js";
 import type { Step } from "../rows/step.js";
-import { mapKernel } from "./map-kernel.js";
+import { mapKernel, streamsInto } from "./map-kernel.js";
 import {
   bitmapColumn,
   bitsOrTrue,
@@ -280,7 +280,12 @@ export class Stepwise {
     const values = destination?.values ? pass.moving(destination.values, width * 8) : borrow(width);
     const validity = destination ? pass.moving(destination.validity, 1) : nullable ? borrow(1 / 8) : undefined;
     const { shader, gridFor } = mapKernel(program, "generic");
-    pass[isUniform ? "addFirst" : "add"](shader, "map", { values, validity, limit: this.#limit }, gridFor);
+    pass[isUniform ? "addFirst" : "add"](
+      shader,
+      "map",
+      { values, validity, limit: this.#limit, streams: streamsInto(destination?.values) },
+      gridFor,
+    );
     return { values, validity, isUniform, scratch };
   }
 

@@ -8,6 +8,7 @@ import { type Arguments, Shader } from "../../../device/shader.js";
 import { BroadheadError } from "../../../errors.js";
 import { LANES } from "../../../primitives/grid.js";
 import { scan } from "../../../primitives/scan.js";
+import { streamsInto } from "../../../primitives/tiers/map-kernel.js";
 import type { Leaf } from "../footer/schema.js";
 import { Encoding, MOST_BYTES, Physical, SPARE_BYTES } from "../format.js";
 import type { LeafPages, PageList } from "../pages.js";
@@ -173,7 +174,7 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
   checked((fault) => {
     // Little-endian numbers are looked up in the dictionary's own page.
     const [dictionary] = args.form === Form.littleEndian ? [] : decodeDictionaries(pages, type, fault).buffers;
-    kernels.decode(data, pages.encodings, { ...args, dictionary, fault });
+    kernels.decode(data, pages.encodings, { ...args, dictionary, fault, streams: streamsInto(values) });
   });
   const targets = kernels.kind === "views" ? [bytes, ...(rewritten ? [rewritten] : [])] : [];
   return inSlots(logical, slots, [kernels.spread(values, slots), ...targets]);
