@@ -2,6 +2,7 @@
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { cacheFolder } from "#src/device/disk-cache.js";
 import { messageOf } from "#src/errors.js";
 import { freshCaches } from "../caches.js";
 import { circumstances, refuse } from "../command.js";
@@ -40,7 +41,7 @@ async function runAll(workload: Workload, options: Options): Promise<QueriesRepo
   const newCache = options.keepCache || !options.engines.some(usesBroadhead) ? undefined : freshCaches(device);
   const settings = (): NodeJS.ProcessEnv => ({
     BROADHEAD_DEVICE: device,
-    ...(newCache && { BROADHEAD_CACHE: newCache() }),
+    BROADHEAD_CACHE: newCache?.() ?? cacheFolder(),
     ...(memoryLimit && { BROADHEAD_HOST_MEMORY: String(memoryLimit) }),
   });
   for (const mode of options.modes) {

@@ -104,8 +104,10 @@ export async function measure(run: EngineRun, { reference, repeats, onResult, en
       if (timing.failure) continue;
       const running = engine ?? (await open());
       try {
-        if (phase === "warm" && run.engine === "broadhead")
-          await running.ask("settle", { query, scale: reference.scale });
+        if (phase === "warm" && usesBroadhead(run.engine)) {
+          const { workload, scale } = reference;
+          await running.ask("settle", { query, scale, sql: sqlOf(workload.name, query, scale) });
+        }
         // After a restart, a query needs one more run to be warm again.
         const runs = (seen.has(query) ? 0 : 1) + (phase === "warm" ? repeats : 0);
         const times = await timeQuery(running, run, query, runs, reference);

@@ -10,6 +10,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+# So many runs ask for every fused kernel that a query can use, and the compiler starts within this time of the last.
+RUNS_TO_ASK = 4
+COMPILER_START_SECONDS = 0.6
+
 
 class Duckdb:
     def __init__(self):
@@ -84,6 +88,19 @@ class PolarsOnBroadhead(Polars):
     def run(self, sql):
         return self.context.execute(sql).collect(engine=self.engine)
 
+    def settle(self, sql):
+        """Only the compile cache shows from here whether the engine's background compiler has work."""
+        kernels = Path(os.environ["BROADHEAD_CACHE"], "kernels")
+        while True:
+            before = set(os.listdir(kernels))
+            for _ in range(RUNS_TO_ASK):
+                self.run(sql)
+            time.sleep(COMPILER_START_SECONDS)
+            while any(kernels.glob("scratch-*")):
+                time.sleep(0.1)
+            if set(os.listdir(kernels)) == before:
+                return
+
 
 def column_of(field):
     if pa.types.is_integer(field.type) or pa.types.is_decimal(field.type):
@@ -107,6 +124,9 @@ def answer_of(table):
 def serve(peer, request):
     if request["kind"] == "size":
         return peer.size()
+    if request["kind"] == "settle":
+        peer.settle(request["sql"])
+        return {}
     start = time.perf_counter()
     if request["kind"] == "open":
         for name in request["tables"]:

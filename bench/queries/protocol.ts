@@ -21,8 +21,8 @@ export interface Requests {
   open: { workload: WorkloadName; folder: string; tables: readonly string[]; mode: Mode };
   /** Runs a query once. Broadhead takes its number and the scale factor, and a peer its SQL. */
   run: { query: number; scale: number; sql: string; withAnswer: boolean };
-  /** Broadhead only. It repeats the query until its fused kernels have been compiled in the background. */
-  settle: { query: number; scale: number };
+  /** Broadhead only, through either front end. It repeats the query until its fused kernels have been compiled in the background. */
+  settle: { query: number; scale: number; sql: string };
   /** DuckDB only. The size is that of plain Arrow columns, with 4-byte offsets for strings. */
   size: Record<string, never>;
 }

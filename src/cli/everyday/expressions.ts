@@ -48,7 +48,7 @@ const MAIN_NUMBER: Use[] = [
   ...methods("power round", 2),
   ...methods("clip replace", 1, 2),
   ...methods("cut", [1, 2]),
-  ...["string", "float32", "bool", DECIMALS[0]].flatMap((type) => methods("cast", type)),
+  ...["string", "float32", "bool", DECIMALS[0], "decimal256(76, 4)"].flatMap((type) => methods("cast", type)),
   (value) => lit(1).sub(value).mul(value).mul(value),
 ];
 
