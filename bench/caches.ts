@@ -6,22 +6,27 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "#src/device/addon.js";
 
+function fill(folder: string, device: string): void {
+  console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
+  const start = performance.now();
+  execFileSync(process.execPath, [join(packageRoot, "dist/src/cli/main.js"), "warm"], {
+    env: { ...process.env, BROADHEAD_DEVICE: device, BROADHEAD_CACHE: folder },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  console.error(`That took ${Math.round((performance.now() - start) / 1000)} s.`);
+}
+
 /**
  * Fills a new compile cache as set-up does, and returns a function that makes a copy of it in place of the last one. With
- * a copy of its own, a process finds no kernel that an earlier run of the same query compiled.
+ * a copy of its own, a process finds no kernel that an earlier run of the same query compiled. BROADHEAD_BENCH_CACHE names
+ * a folder in which to keep the filled cache for later runs.
  */
 export function freshCaches(device: string): () => string {
   const scratch = mkdtempSync(join(tmpdir(), "broadhead-bench-"));
   const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   process.on("exit", () => remove(scratch));
-  const original = mkdtempSync(join(scratch, "cache-"));
-  console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
-  const start = performance.now();
-  execFileSync(process.execPath, [join(packageRoot, "dist/src/cli/main.js"), "warm"], {
-    env: { ...process.env, BROADHEAD_DEVICE: device, BROADHEAD_CACHE: original },
-    stdio: ["ignore", "ignore", "inherit"],
-  });
-  console.error(`That took ${Math.round((performance.now() - start) / 1000)} s.`);
+  const original = process.env.BROADHEAD_BENCH_CACHE || join(scratch, "filled");
+  fill(original, device);
   let copy: string | undefined;
   return () => {
     if (copy) remove(copy);

@@ -1,11 +1,14 @@
 #include "chunk.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "levels.h"
 
@@ -17,14 +20,16 @@ namespace {
 }
 
 // The header's length is not known before it is parsed. Most have under 100 bytes, but statistics can make one long.
-Page ReadHeader(File& file, uint64_t offset, uint64_t limit) {
+Page ReadHeader(Chunk& chunk, uint64_t offset) {
+  const uint64_t limit = chunk.limit;
   constexpr uint64_t kFirstTry = 128, kLongest = 16 << 20;
   if (offset >= limit) Damaged(offset, "lies outside the file's data");
   const uint64_t most = std::min(limit - offset, kLongest);
   Page page;
   for (std::vector<uint8_t> bytes(std::min(kFirstTry, most));;
        bytes.resize(std::min<uint64_t>(bytes.size() * 8, most))) {
-    file.Read(offset, bytes);
+    chunk.file->Read(offset, bytes);
+    chunk.header_bytes += bytes.size();
     size_t length;
     const Parsed parsed = ParsePageHeader(bytes, page.header, length);
     page.offset = offset + length;
@@ -122,6 +127,19 @@ File::File(int descriptor) : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) 
   if (descriptor_ < 0) throw Fault{"io", std::strerror(errno)};
 }
 
+std::shared_ptr<File> File::Of(int descriptor) {
+  static auto& mutex = *new std::mutex;
+  static auto& open = *new std::map<std::pair<dev_t, ino_t>, std::weak_ptr<File>>;
+  struct stat status;
+  if (fstat(descriptor, &status) != 0) throw Fault{"io", std::strerror(errno)};
+  std::lock_guard lock(mutex);
+  if (auto shared = open[{status.st_dev, status.st_ino}].lock()) return shared;
+  std::erase_if(open, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<File> file(new File(descriptor));
+  open[{status.st_dev, status.st_ino}] = file;
+  return file;
+}
+
 File::~File() { close(descriptor_); }
 
 void File::Read(uint64_t offset, std::span<uint8_t> into) {
@@ -129,7 +147,6 @@ void File::Read(uint64_t offset, std::span<uint8_t> into) {
     const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) throw Fault{"io", count < 0 ? std::strerror(errno) : "the file has become shorter"};
-    bytes_read_ += count;
     offset += count;
     into = into.subspan(count);
   }
@@ -141,22 +158,22 @@ void File::WillRead([[maybe_unused]] uint64_t offset, [[maybe_unused]] uint64_t 
 #endif
 }
 
-void FindPages(File& file, uint64_t limit, Chunk& chunk) {
+void FindPages(Chunk& chunk) {
   if (chunk.wanted_pages) {
-    const Page first = ReadHeader(file, chunk.offset, limit);
+    const Page first = ReadHeader(chunk, chunk.offset);
     if (first.header.type == kDictionaryPage) AddPage(chunk, first);
     for (const uint64_t offset : *chunk.wanted_pages) {
       if (!chunk.pages.empty() && offset < chunk.pages.back().end()) Damaged(offset, "overlaps the one before it");
-      const Page page = ReadHeader(file, offset, limit);
+      const Page page = ReadHeader(chunk, offset);
       if (!IsData(page)) Damaged(page.offset, "is in the page index, but is no data page");
       AddPage(chunk, page);
     }
     return;
   }
-  if (chunk.entries > 0 && chunk.stored_size > 0) file.WillRead(chunk.offset, chunk.stored_size);
+  if (chunk.entries > 0 && chunk.stored_size > 0) chunk.file->WillRead(chunk.offset, chunk.stored_size);
   // The count of entries ends the chunk, because early writers left the dictionary's header out of its size.
   for (uint64_t offset = chunk.offset, entries = 0; entries < chunk.entries;) {
-    const Page page = ReadHeader(file, offset, limit);
+    const Page page = ReadHeader(chunk, offset);
     offset = page.end();
     if (IsData(page) || page.header.type == kDictionaryPage) AddPage(chunk, page);
     if (IsData(page)) entries += page.header.entries;

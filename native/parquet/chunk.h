@@ -2,8 +2,8 @@
 // need. Once they have been decompressed into it, their sections are found. Threads may share out chunks and pages.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,19 +22,19 @@ struct Fault {
 
 class File {
  public:
-  // It keeps a descriptor of its own, so the given one may be closed.
-  explicit File(int descriptor);
+  // It keeps a descriptor of its own, so the given one may be closed. All the columns of a file share that.
+  static std::shared_ptr<File> Of(int descriptor);
   ~File();
 
   // It reads, and does not map: a mapped file that another process truncates would kill this one.
   void Read(uint64_t offset, std::span<uint8_t> into);
   // Lets the system fetch the range from the disk meanwhile.
   void WillRead(uint64_t offset, uint64_t size);
-  uint64_t bytes_read() const { return bytes_read_; }
 
  private:
+  explicit File(int descriptor);
+
   const int descriptor_;
-  std::atomic<uint64_t> bytes_read_{0};
 };
 
 struct Page {
@@ -61,6 +61,9 @@ struct Page {
 };
 
 struct Chunk {
+  std::shared_ptr<File> file;
+  // No page may reach past this byte.
+  uint64_t limit;
   // What the footer says.
   uint64_t offset;
   uint64_t stored_size;
@@ -77,10 +80,12 @@ struct Chunk {
   std::vector<Page> pages;
   // The bytes that the pages take when decompressed.
   uint64_t size = 0;
+  // The bytes that were read to find them.
+  uint64_t header_bytes = 0;
 };
 
-// Reads the headers of the chunk's pages, none of which may reach past `limit`.
-void FindPages(File& file, uint64_t limit, Chunk& chunk);
+// Reads the headers of the chunk's pages.
+void FindPages(Chunk& chunk);
 
 // Verifies a page's checksum and decompresses it. While it is in this core's cache, finds its
 // sections and counts its values and rows.

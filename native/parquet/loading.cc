@@ -20,26 +20,20 @@ constexpr size_t kMostScratch = 4 << 20;
 
 }  // namespace
 
-Finding::Finding(int descriptor, uint64_t limit, std::vector<Chunk> chunks)
-    : file(std::in_place, descriptor), chunks(std::move(chunks)), limit_(limit) {}
-
 void Finding::Start() { Offer(chunks.size(), chunks.size() / kChunksPerHelper); }
 
-void Finding::Run(size_t task) { FindPages(*file, limit_, chunks[task]); }
-
-Loading::Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks)
-    : finding_(std::make_shared<Finding>(descriptor, limit, std::move(chunks))) {
+Loading::Loading(std::vector<Chunk> chunks) : finding_(std::make_shared<Finding>(std::move(chunks))) {
   finding_->Start();
 }
 
 void Loading::Measure(bool is_packed, const int32_t* stop) {
   finding_->Join(stop);
   is_packed_ = is_packed;
-  bytes_read_ = finding_->file->bytes_read();
   for (Chunk& chunk : finding_->chunks) AddStretches(chunk);
 }
 
 void Loading::AddStretches(Chunk& chunk) {
+  bytes_read_ += chunk.header_bytes;
   for (std::span<Page> left = chunk.pages; !left.empty();) {
     const auto size_through = [&](const Page& page) { return page.start + page.header.size - left[0].start; };
     const auto follows = [&](const Page& page, const Page& before) {
@@ -92,7 +86,7 @@ void Loading::Load(const Stretch& stretch, uint8_t* into) {
   std::vector<uint8_t>& scratch = size <= kMostScratch ? kept : own;
   if (!is_packed_ && scratch.size() < size) scratch.resize(size);
   const std::span<uint8_t> stored(is_packed_ ? into : scratch.data(), size);
-  finding_->file->Read(stretch.offset(), stored);
+  stretch.chunk->file->Read(stretch.offset(), stored);
   for (Page& page : stretch.pages) {
     const auto body = stored.subspan(page.offset - stretch.offset(), page.header.stored_size);
     if (is_packed_)
@@ -124,7 +118,6 @@ void Loading::Close() {
     job->Withdraw();
     job->Wait();
   }
-  finding_->file.reset();
   memory_ = {};
   upload_.reset();
   // The handle may be collected only much later.

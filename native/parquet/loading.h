@@ -1,4 +1,4 @@
-// The pages of one leaf column, from any number of row groups, on their way into memory.
+// The pages of one leaf column, from any number of row groups and files, on their way into memory.
 #pragma once
 
 #include <optional>
@@ -11,19 +11,16 @@
 
 namespace broadhead::parquet {
 
-// Reads the headers of the chunks' pages, none of which may reach past `limit`.
+// Reads the headers of the chunks' pages.
 class Finding : public Job {
  public:
-  Finding(int descriptor, uint64_t limit, std::vector<Chunk> chunks);
+  explicit Finding(std::vector<Chunk> chunks) : chunks(std::move(chunks)) {}
   void Start();
 
-  std::optional<File> file;
   std::vector<Chunk> chunks;
 
  private:
-  void Run(size_t task) override;
-
-  const uint64_t limit_;
+  void Run(size_t task) override { FindPages(chunks[task]); }
 };
 
 // Its functions throw Fault. `stop` points to a flag that interrupts them.
@@ -42,7 +39,7 @@ class Loading : public Job {
   };
 
   // Starts to find the pages.
-  Loading(int descriptor, uint64_t limit, std::vector<Chunk> chunks);
+  explicit Loading(std::vector<Chunk> chunks);
 
   // Waits until they are found, and lays them out. With `is_packed`, they will be loaded as they are stored, for a GPU
   // to decompress, and may have no codec other than Snappy.
@@ -64,7 +61,7 @@ class Loading : public Job {
   void Start(cuda::DeviceSpan memory);
   // Helps with the tasks that are left, and checks the pages against the footer.
   void Finish(const int32_t* stop);
-  // Stops the work, and lets go of the file and the memory. Only then may a GPU's kernels read that.
+  // Stops the work, and lets go of the files and the memory. Only then may a GPU's kernels read that.
   void Close();
 
  private:

@@ -48,6 +48,8 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
     Chunk& chunk = chunks.emplace_back();
     chunk.greatest_definition = definition;
     chunk.greatest_repetition = repetition;
+    chunk.file = File::Of(static_cast<int>(next()));
+    chunk.limit = next();
     chunk.offset = next();
     chunk.stored_size = next();
     chunk.entries = next();
@@ -60,10 +62,10 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
   return chunks;
 }
 
-// find(descriptor, limit, chunks, definition, repetition)
+// find(chunks, definition, repetition)
 Napi::Value Find(Info info) {
-  std::vector<Chunk> chunks = ToChunks(info[2].As<Napi::Float64Array>(), ToInt(info[3]), ToInt(info[4]));
-  const auto loading = std::make_shared<Loading>(ToInt(info[0]), ToSize(info[1]), std::move(chunks));
+  std::vector<Chunk> chunks = ToChunks(info[0].As<Napi::Float64Array>(), ToInt(info[1]), ToInt(info[2]));
+  const auto loading = std::make_shared<Loading>(std::move(chunks));
   return Handle::New(info.Env(), new std::shared_ptr<Loading>(loading),
                      [](Napi::BasicEnv, std::shared_ptr<Loading>* held) {
                        (*held)->Withdraw();

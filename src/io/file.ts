@@ -1,7 +1,6 @@
 // One file, read whole or as a source.
 
-import { statSync } from "node:fs";
-import { open, stat } from "node:fs/promises";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { batchField, tableOfBatches } from "../arrow/batches.js";
 import type { TableData } from "../arrow/data.js";
@@ -36,23 +35,23 @@ const SIGNATURES: readonly (readonly [string, FileFormat])[] = [
   ["\xff\xff\xff\xff", "arrow-stream"],
 ];
 
-async function firstBytes(path: string): Promise<string> {
-  const file = await open(path);
+function firstBytes(path: string): string {
+  const [descriptor, buffer] = [openSync(path, "r"), Buffer.alloc(8)];
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(8));
-    return buffer.toString("latin1", 0, bytesRead);
+    return buffer.toString("latin1", 0, readSync(descriptor, buffer));
   } finally {
-    await file.close();
+    closeSync(descriptor);
   }
 }
 
+/** It does not yield, which for each of a data set's small files would take longer than reading it does. */
 async function examine(path: string): Promise<{ size: number; format?: FileFormat }> {
   const refuse = (why: string): never => {
     throw new BroadheadError("io", `Cannot read ${path}: ${why}.`);
   };
-  const status = await stat(path);
+  const status = statSync(path);
   if (!status.isFile()) refuse("it is not a regular file");
-  const start = await firstBytes(path);
+  const start = firstBytes(path);
   if (start.startsWith("PK\x03\x04")) refuse("it is a ZIP archive or a spreadsheet. Unpack it, or save it as CSV");
   return { size: status.size, format: SIGNATURES.find(([signature]) => start.startsWith(signature))?.[1] };
 }
@@ -90,6 +89,8 @@ export async function examined(caller: "read" | "scan", path: string, given: Opt
 /** A file as a source. A reading can be told to report its progress elsewhere than the file's options say. */
 export interface FileSource extends Omit<Source, "name" | "read"> {
   read(request: ScanRequest, progress?: Options["progress"]): AsyncIterable<TableData>;
+  /** For Parquet, the file as it is now. */
+  parquet?(): Promise<ParquetReading>;
 }
 
 const reporterFor = ({ path, size, options }: Examined, progress = options.progress): Reporter =>
@@ -140,7 +141,7 @@ async function* readFile(file: Examined, extent: Extent): AsyncGenerator<TableDa
   }
 }
 
-function parquetReading(file: Examined, extent: Extent): ParquetReading {
+export function parquetReading(file: Examined, extent: Extent): ParquetReading {
   try {
     const parquet = openParquet(file.path);
     const isRead = (name: string): boolean => !file.mayLackColumns || parquet.fields.some((own) => own.name === name);
@@ -195,20 +196,21 @@ function checkUnchanged(path: string, before: readonly Field[], now: readonly Fi
 
 /** Each reading takes the file as it is then, which may have been written again since it was scanned. */
 function reopenedParquet(file: Examined): FileSource {
-  let [stamp, source] = [stampOf(file.path), parquetSource(parquetReading(file, "batches"))];
-  const { fields } = source;
+  let [stamp, reading] = [stampOf(file.path), parquetReading(file, "batches")];
+  const source = parquetSource(reading);
+  const parquet = async (): Promise<ParquetReading> => {
+    if (stampOf(file.path) === stamp) return reading;
+    const now = parquetReading({ ...file, ...(await examined("scan", file.path, file.options)) }, "batches");
+    checkUnchanged(file.path, source.fields, parquetSource(now).fields);
+    [stamp, reading] = [stampOf(file.path), now];
+    return now;
+  };
   return {
     ...source,
-    sample: (column) => (stampOf(file.path) === stamp ? source.sample?.(column) : undefined),
+    parquet,
+    sample: (column) => (stampOf(file.path) === stamp ? parquetSource(reading).sample?.(column) : undefined),
     async *read(request, progress) {
-      if (stampOf(file.path) !== stamp) {
-        const now = parquetSource(
-          parquetReading({ ...file, ...(await examined("scan", file.path, file.options)) }, "batches"),
-        );
-        checkUnchanged(file.path, fields, now.fields);
-        [stamp, source] = [stampOf(file.path), now];
-      }
-      yield* source.read(request, progress);
+      yield* parquetSource(await parquet()).read(request, progress);
     },
   };
 }

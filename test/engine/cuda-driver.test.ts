@@ -114,11 +114,11 @@ describeUnless(obstacle, "over a mock driver", () => {
       const { readFooter } = await import("#src/io/parquet/footer/footer.js");
       const { columnNodes } = await import("#src/io/parquet/footer/schema.js");
       const { PageLoader } = await import("#src/io/parquet/pages.js");
-      const { StoredFile } = await import("#src/io/parquet/stored-file.js");
-      return new StoredFile(${JSON.stringify(join(files, `${stem}.parquet`))}).use((file) => {
-        const { schema, rowGroups, start } = readFooter(file);
+      const { StoredFile, withFiles } = await import("#src/io/parquet/stored-file.js");
+      return withFiles((files) => {
+        const { schema, rowGroups } = readFooter(files, new StoredFile(${JSON.stringify(join(files, `${stem}.parquet`))}));
         const chunks = rowGroups.map(({ chunks: [chunk], rows }) => ({ chunk, rows }));
-        const load = () => new PageLoader().take({ ...file, limit: start }, { leaf: columnNodes(schema)[0].leaf, chunks });
+        const load = () => new PageLoader().take(files, { leaf: columnNodes(schema)[0].leaf, chunks });
         const [host, gpu] = [load().bytes, onDevice(openCuda(), load).bytes];
         return [gpu.isOnHost, host.size > 700_000 * 8, Buffer.compare(gpu.bytes(), host.bytes())];
       });`);

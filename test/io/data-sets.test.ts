@@ -1,7 +1,7 @@
 // Folders, globs and lists, read and scanned.
 
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as bh from "broadhead";
@@ -153,4 +153,66 @@ test("write partitions a table, and a failure leaves nothing", async () => {
   );
   await assert.rejects(failing.write(join(folder, "broken"), { partitionBy: ["city"] }), /The source broke/);
   assert.deepEqual(readdirSync(folder).sort(), ["_SUCCESS", "set", "set.csv.gz"]);
+});
+
+/** More files than one run takes. File 5 has no rows, 30 has another type, and 31 another order of columns. */
+const MANY = Array.from({ length: 70 }, (_, i) => {
+  const count = i === 5 ? 0 : 1 + ((i * 7) % 4);
+  const x = bh.array(
+    Array.from({ length: count }, (_, row) => 10 * i + row),
+    i === 30 ? "int32" : "int64",
+  );
+  const text = bh.array(
+    Array.from({ length: count }, (_, row) => (row === 1 ? null : `t${(i + row) % 3}`)),
+    "string",
+  );
+  const keys = { n: BigInt(i >> 1), town: i % 2 ? "Ayr" : "Cork" };
+  const name = `n=${String(i >> 1).padStart(2, "0")}/town=${keys.town}/0.parquet`;
+  return { name, columns: i === 31 ? { text, x } : { x, text }, keys };
+}).sort((a, b) => (a.name < b.name ? -1 : 1));
+
+test("files that are read together keep their order, their keys and their own types' values", async () => {
+  const folder = await folderOf("many", Object.fromEntries(MANY.map(({ name, columns }) => [name, columns])));
+  const rows = MANY.flatMap(({ columns: { x, text }, keys }) =>
+    x.toArray().map((value, row) => ({ x: BigInt(value), text: text.toArray()[row], ...keys })),
+  );
+  const options = { types: { n: "int64" } };
+  assert.deepEqual((await bh.read(folder, options)).toArray(), rows);
+  const stream = await bh.scan(folder, options);
+  const { launches } = bh.stats();
+  assert.deepEqual((await stream.collect()).toArray(), rows);
+  assert.ok(bh.stats().launches - launches < 3 * MANY.length, "a file costs no launches of its own");
+  // Some files are left out by their keys, and others by their statistics.
+  const some = await stream.filter(col("town").eq("Ayr"), col("x").gt(200)).collect();
+  assert.deepEqual(
+    some.toArray(),
+    rows.filter(({ town, x }) => town === "Ayr" && x > 200n),
+  );
+});
+
+test("a text key of many rows is right for each of the files in a batch", async () => {
+  const sizes = { a: 40_000, b: 1, c: 30_000 };
+  const files = Object.entries(sizes).flatMap(([key, size]) =>
+    [0, 1].map((part) => [`key=${key}/${part}.parquet`, { x: new Int32Array(size).fill(part) }]),
+  );
+  const stream = await bh.scan(await folderOf("long-keys", Object.fromEntries(files)));
+  const totals = await stream
+    .groupBy("key")
+    .agg({ rows: bh.countAll(), x: col("x").sum() })
+    .collect();
+  const expected = Object.entries(sizes).map(([key, size]) => ({ key, rows: BigInt(2 * size), x: BigInt(size) }));
+  assert.deepEqual(totals.toArray(), expected);
+});
+
+test("among files that are read together, an error names the one at fault", async () => {
+  const numbers = (first) => ({ x: Array.from({ length: 50 }, (_, i) => first + BigInt(i)) });
+  const folder = await folderOf("one-damaged", {
+    "0.parquet": numbers(0n),
+    "1.parquet": numbers(50n),
+    "2.parquet": numbers(99n),
+  });
+  const path = join(folder, "1.parquet");
+  writeFileSync(path, readFileSync(path).fill(0xff, 4, 12));
+  for (const open of [bh.read, scanned])
+    await assert.rejects(open(folder), { message: /^Cannot read \S*1\.parquet as Parquet: in the column "x"/ });
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as bh from "broadhead";
 import { test } from "vitest";
@@ -49,6 +49,15 @@ test("a file without a sound footer says what is wrong", () => {
   ]) {
     assert.throws(() => openParquet(changed("checksum", change)), { message });
   }
+});
+
+test("a file that changes while its next batch is being loaded gives an error, and not that batch", () => {
+  const path = join(folder, "overwritten.parquet");
+  copyFileSync(pathOf("categories"), path);
+  const batches = openParquet(path).batches([0, 1].map((group) => ({ rowGroups: [group], columns: [1] })));
+  assert.equal(batches.next().value.length, 100);
+  appendFileSync(path, "more");
+  assert.throws(() => batches.next(), /it has changed since it was opened/);
 });
 
 test("an open file holds no descriptor, and notices that it has been rewritten or replaced", () => {

@@ -1,6 +1,6 @@
 // The expressions that analysts write every day, on the types that they mostly have.
 
-import { and, col, type Expr, lit, not, or, when } from "../../index.js";
+import { and, array, col, type Expr, lit, not, or, when } from "../../index.js";
 import { DECIMALS, FLOATS, INTEGERS, NUMBERS, TEXTS, TIMES, TYPES } from "./samples.js";
 
 /** Makes an expression of a column. One that the column's type does not allow is passed over. */
@@ -49,6 +49,7 @@ const MAIN_NUMBER: Use[] = [
   ...methods("clip replace", 1, 2),
   ...methods("cut", [1, 2]),
   ...["string", "float32", "bool", DECIMALS[0], "decimal256(76, 4)"].flatMap((type) => methods("cast", type)),
+  (value) => value.cast("decimal256(76, 4)").cast(DECIMALS[0]),
   (value) => lit(1).sub(value).mul(value).mul(value),
 ];
 
@@ -63,6 +64,8 @@ const TEXT: Use[] = [
   ...methods("matchSubstring", "a", { ignoreCase: true }),
   ...methods("isIn", ["a", "b"]),
   ...methods("isIn", [...Array(40).keys()].map(String)),
+  // Polars' strings are views.
+  (value) => value.isIn(array([...Array(40).keys()].map(String), "string_view")),
   ...methods("utf8Length binaryLength utf8Upper utf8Lower utf8TrimWhitespace dictionaryEncode"),
   ...methods("utf8SliceCodeunits", 0, 2),
   ...methods("replaceSubstring replaceSubstringRegex", "a", "b"),

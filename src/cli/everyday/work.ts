@@ -1,10 +1,18 @@
 // Everyday queries. Generic kernels do not depend on a query's shape, so these only have to meet each operation on each
 // type, and each algorithm that the primitives choose between by the number of rows and of distinct values.
 
+import type { TableData } from "../../arrow/data.js";
 import { displayTable } from "../../display/display.js";
+import { runNow } from "../../exec/run.js";
 import { columnData } from "../../frame/column.js";
+import { writtenPlan } from "../../frame/compute.js";
+import { QUERY } from "../../frame/frame.js";
+import { Query } from "../../frame/query.js";
+import { Stream } from "../../frame/stream.js";
 import { tableData } from "../../frame/table.js";
 import { array, type Column, col, concat, countAll, type Table, table } from "../../index.js";
+import type { ScanRequest } from "../../io/source.js";
+import { optimize } from "../../optimizer/index.js";
 import { validate } from "../../primitives/columns/validate.js";
 import { MANY_ROWS } from "../../primitives/hash/group-plain.js";
 import { AGGREGATES, ROW_EXPRESSIONS, WINDOWS } from "./expressions.js";
@@ -91,6 +99,18 @@ function picturesOf(rows: () => Table): Work[] {
   ];
 }
 
+/** The same query over a file's batches. Its float sums are merged from exact parts, which those of a table are not. */
+function overFile(rows: Table, query: (batches: Stream) => Stream): void {
+  const data = tableData(rows);
+  const read = ({ columns }: ScanRequest): TableData[] => [
+    { ...data, fields: columns.map((i) => data.fields[i]), columns: columns.map((i) => data.columns[i]) },
+  ];
+  const file = new Stream(Query.scanning({ name: "sample", fields: data.fields, read }));
+  const batches = concat([file.filter(col("bool")), file.filter(col("int8").gt(2))]);
+  const root = writtenPlan(query(batches)[QUERY]);
+  runNow(optimize({ root, outputs: root.columns, shared: [] }), () => undefined);
+}
+
 export function everydayWork(): Work[] {
   const { short, chunked, scattered, long } = samples();
   const sizes = [short, chunked, scattered].map((rows) => () => rows);
@@ -120,6 +140,8 @@ export function everydayWork(): Work[] {
     ...AGGREGATES.flatMap((value) => [
       () => inBatches().agg({ value: value() }),
       () => inBatches().groupBy("int8").agg({ value: value() }),
+      () => overFile(short, (batches) => batches.agg({ value: value() })),
+      () => overFile(short, (batches) => batches.groupBy("int8").agg({ value: value() })),
     ]),
     ...sizes.flatMap((rows) => [...TYPES.flatMap((key) => byKey(rows, key)), ...movesOf(rows), ...picturesOf(rows)]),
     // Over many rows, a column without nulls needs no count of its values.

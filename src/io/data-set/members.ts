@@ -52,20 +52,18 @@ export class Members {
     return { ...file, mayLackColumns: true };
   }
 
-  /** Reports on these files as one. Each file's own report goes to `of(number)`. */
-  report(numbers: readonly number[]): { of(number: number): Options["progress"] } & Disposable {
-    const { files } = this.list;
-    const total = numbers.reduce((bytes, number) => bytes + files[number].size, 0);
-    const report: Reporter = startReport(basename(this.name), total, this.options);
+  /** Reports on these files as one. The report on each run of them goes to `of(run)`. */
+  report(numbers: readonly number[]): { of(run: readonly number[]): Options["progress"] } & Disposable {
+    const sizeOf = (some: readonly number[]): number =>
+      some.reduce((bytes, number) => bytes + this.list.files[number].size, 0);
+    const report: Reporter = startReport(basename(this.name), sizeOf(numbers), this.options);
     const before = { rows: 0, bytes: 0 };
-    let last = { number: -1, rows: 0 };
+    let last = { rows: 0, bytes: 0 };
     return {
-      of: (number) => {
-        if (last.number >= 0 && last.number !== number) {
-          before.rows += last.rows;
-          before.bytes += files[last.number].size;
-        }
-        const own = { number, rows: 0 };
+      of: (run) => {
+        before.rows += last.rows;
+        before.bytes += last.bytes;
+        const own = { rows: 0, bytes: sizeOf(run) };
         last = own;
         return ({ rows, bytes }) => {
           own.rows = rows;

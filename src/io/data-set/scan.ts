@@ -8,12 +8,18 @@ import { watchInterrupts } from "../../device/interrupt.js";
 import { BroadheadError } from "../../errors.js";
 import { type FileSource, fileSource } from "../file.js";
 import { Held } from "../held.js";
+import type { ParquetBatch } from "../parquet/index.js";
+import { parquetSource } from "../parquet/source.js";
 import type { ScanRequest, Source } from "../source.js";
 import { Layout } from "./layout.js";
 import { isText, type Members, misreadAsValues } from "./members.js";
+import { type Opened, runsOf } from "./runs.js";
 import { type FileSchema, typeHolding, unified } from "./unify.js";
 
 type Member = FileSource & FileSchema;
+
+/** Within a run of files, the next batch is loaded while the query works on one. */
+const BATCHES_IN_A_RUN = 4;
 
 const REMEDY = "Scan with unifySchemas: true, which looks at every file first.";
 
@@ -40,8 +46,9 @@ class DataSetScan {
     const wanted = partitions && new Set(partitions);
     const numbers = members.numbers.filter((number) => wanted?.has(number) ?? true);
     using report = members.report(numbers);
-    for (const number of numbers) {
-      const member = await this.#member(number);
+    const enoughRows = request.mayStopEarly ? 0 : BATCHES_IN_A_RUN * request.batchRows;
+    for await (const run of runsOf(numbers, (number) => this.#open(number), enoughRows)) {
+      const member = run.first;
       const places = this.#checkedPlaces(member, columns);
       const own = [...new Set(places)].filter((place) => place >= 0).sort((a, b) => a - b);
       const hints = request.hints.flatMap((hint) => {
@@ -50,20 +57,22 @@ class DataSetScan {
           ? { ...hint, column }
           : [];
       });
-      for await (const batch of member.read({ ...request, columns: own, hints }, report.of(number))) {
+      const source = run.parquet ? parquetSource(run.parquet) : member;
+      for await (const batch of source.read({ ...request, columns: own, hints }, report.of(run.numbers))) {
         using held = new Held();
         const stored = places.map((place) => batch.columns[own.indexOf(place)]);
-        yield held.add(layout.batchOf(number, columns, stored, batch.length, true));
+        const counts = (batch as Partial<ParquetBatch>).rowsByFile ?? [batch.length];
+        yield held.add(layout.batchOf({ numbers: run.numbers, counts }, columns, stored, true));
       }
     }
   }
 
-  async #member(number: number): Promise<Member> {
+  async #open(number: number): Promise<Opened<Member>> {
     let member = this.opened.get(number) ?? (await open(this.members, number));
     const asText = member.isText ? misreadAsValues(this.layout.fields, member.fields) : [];
     if (asText.length > 0) member = await open(this.members, number, asText);
     this.opened.set(number, member);
-    return member;
+    return { member, size: this.members.list.files[number].size, parquet: await member.parquet?.() };
   }
 
   /** Where the file has these columns. It may have been unseen when the schema was settled, and so may contradict that. */

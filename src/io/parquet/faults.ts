@@ -7,10 +7,13 @@ export function damaged(cause: string): BroadheadError {
   return new BroadheadError("invalid", cause);
 }
 
+/** Whether the error comes of what a file holds, and not of the machine or the user. */
+export const isAboutFile = (error: unknown): boolean => ["invalid", "io", "unsupported"].includes(kindOf(error) ?? "");
+
 /** The same error, with the name of the column in which it arose. */
 export function inColumn(name: string, error: unknown): unknown {
   const kind = kindOf(error);
-  if (kind !== "invalid" && kind !== "io" && kind !== "unsupported") return error;
+  if (!kind || !isAboutFile(error)) return error;
   return new BroadheadError(kind, `in the column ${JSON.stringify(name)}, ${messageOf(error)}`, { cause: error });
 }
 

@@ -1,24 +1,19 @@
 // Parquet files, decoded by the engine's own kernels. docs/parquet.md describes how.
 
-import { fieldFromNode, fieldToNode } from "../../arrow/c-data/schema.js";
 import { checkRows, chunked, type TableData } from "../../arrow/data.js";
 import type { Field, Metadata } from "../../arrow/type.js";
 import { scoped } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
 import type { ScanHint } from "../source.js";
-import { knowsLayout } from "./decode/arrays.js";
-import { withInt96Units } from "./decode/int96.js";
-import { knowsEncodings } from "./decode/values.js";
-import { damaged, inFile } from "./faults.js";
-import { withArrowSchema } from "./footer/arrow-schema.js";
-import { type ColumnChunk, type Footer, readFooter } from "./footer/footer.js";
-import { columnNodes, type Leaf, leavesOf, type SchemaNode } from "./footer/schema.js";
-import { MOST_BYTES } from "./format.js";
-import { CODECS, PageLoader } from "./pages.js";
+import { type Columns, columnsOf, isDecodable } from "./columns.js";
+import { inFile, isAboutFile } from "./faults.js";
+import { type Footer, readFooter } from "./footer/footer.js";
+import type { SchemaNode } from "./footer/schema.js";
+import { PageLoader } from "./pages.js";
 import { type BatchPlan, planBatch, type Reading, readBatch } from "./read.js";
 import { PageSkipper, rowsIn } from "./skip/page-index.js";
 import { type Bound, ColumnStatistics, compareBounds, hintTests } from "./skip/statistics.js";
-import { type OpenFile, StoredFile } from "./stored-file.js";
+import { type OpenFiles, StoredFile, withFiles } from "./stored-file.js";
 
 export type { Bound };
 
@@ -48,52 +43,64 @@ export interface BatchRequest {
   readonly columns: readonly number[];
 }
 
-function isDecodable(leaf: Leaf, chunk: ColumnChunk): boolean {
-  const fits = Math.max(chunk.size, chunk.storedSize) <= MOST_BYTES;
-  return fits && !chunk.isOutOfReach && CODECS.includes(chunk.codec) && knowsEncodings(leaf, chunk.encodings);
+export interface ParquetBatch extends TableData {
+  /** How many of its rows each of the files that were joined has given. */
+  readonly rowsByFile: readonly number[];
 }
 
-/** Columns and row groups go by their positions. It holds no descriptor, so it needs no closing. */
+/**
+ * One file, or the row groups of several end to end. Columns and row groups go by their positions. It holds no descriptor,
+ * so it needs no closing.
+ */
 export class ParquetFile {
   readonly fields: readonly Field[];
   readonly metadata?: Metadata;
   readonly rows: number;
   readonly rowGroups: readonly RowGroupSize[];
   readonly #footer: Footer;
+  readonly #columns: Columns;
   readonly #nodes: readonly SchemaNode[];
   readonly #decodable: (boolean | undefined)[] = [];
+  readonly #members: readonly ParquetFile[];
 
   constructor(
     readonly path: string,
-    private readonly stored: StoredFile,
-    file: OpenFile,
+    footer: Footer,
+    columns: Columns,
+    members?: readonly ParquetFile[],
   ) {
-    const footer = readFooter(file);
-    this.#footer = footer;
-    const plain = columnNodes(footer.schema);
-    const leaves = plain.map(leavesOf);
-    const leafCount = leaves.flat().length;
-    if (footer.rowGroups.some(({ chunks }) => chunks.length !== leafCount)) {
-      throw damaged("a row group does not have the columns of the schema");
-    }
-    const withUnits = plain.map((node) => (this.#isDecodable(node) ? withInt96Units(file, footer, node) : node));
-    const { nodes, metadata } = withArrowSchema({ nodes: withUnits, metadata: footer.metadata });
-    // This checks each type, since a file may claim any precision or width.
-    for (const { field } of nodes) fieldFromNode(fieldToNode(field));
-    this.#nodes = nodes;
+    const { nodes, metadata, leaves } = columns;
+    [this.#footer, this.#columns, this.#nodes, this.#members] = [footer, columns, nodes, members ?? [this]];
     this.fields = nodes.map(({ field }) => field);
     this.metadata = metadata.length > 0 ? metadata : undefined;
-    this.rowGroups = footer.rowGroups.map(({ rows, chunks }) => {
+    const sizesOf = ({ rows, chunks }: Footer["rowGroups"][number]): RowGroupSize => {
       const sizes = (name: "size" | "storedSize"): number[] =>
         leaves.map((some) => some.reduce((bytes, { index }) => bytes + chunks[index][name], 0));
       return { rows, storedBytes: sizes("storedSize"), bytes: sizes("size") };
-    });
+    };
+    this.rowGroups = members?.flatMap(({ rowGroups }) => rowGroups) ?? footer.rowGroups.map(sizesOf);
     this.rows = this.rowGroups.reduce((total, { rows }) => total + rows, 0);
+  }
+
+  /** Files that are all like the first, as one. A batch then costs the same launches however many files it spans. */
+  static joined(files: readonly ParquetFile[]): ParquetFile {
+    const [first] = files;
+    const rowGroups = files.flatMap((file) => file.#footer.rowGroups);
+    return new ParquetFile(
+      `${first.path} and the files after it`,
+      { ...first.#footer, rowGroups },
+      first.#columns,
+      files,
+    );
+  }
+
+  isLike(other: ParquetFile): boolean {
+    return this.#columns.kind === other.#columns.kind;
   }
 
   /** Whether `read` takes the column. Another reader must be found for one that it does not. */
   canDecode(column: number): boolean {
-    this.#decodable[column] ??= this.#isDecodable(this.#nodes[column]);
+    this.#decodable[column] ??= isDecodable(this.#footer, this.#nodes[column]);
     return this.#decodable[column];
   }
 
@@ -134,7 +141,7 @@ export class ParquetFile {
   }
 
   /** Each batch as `read` gives it. The pages of the next are loaded while the caller works on one. */
-  *batches(requests: readonly BatchRequest[], settings: ReadSettings = {}): Generator<TableData, void, undefined> {
+  *batches(requests: readonly BatchRequest[], settings: ReadSettings = {}): Generator<ParquetBatch, void, undefined> {
     const { hints = [], keepsEncoding, mayStopEarly } = settings;
     const tests = hintTests(hints, this.#nodes, this.#footer);
     const skipper = new PageSkipper(
@@ -144,15 +151,34 @@ export class ParquetFile {
     );
     using loader = new PageLoader();
     const plans: BatchPlan[] = [];
+    const fileOf = new Map(
+      this.#members.flatMap((file, n) => file.#footer.rowGroups.map((group) => [group, n] as const)),
+    );
     for (const i of requests.keys()) {
-      const readFrom = (open: OpenFile): TableData => {
-        const reading = { file: { ...open, limit: this.#footer.start }, loader, keepsEncoding };
+      const readFrom = (files: OpenFiles): ParquetBatch => {
+        const reading = { files, loader, keepsEncoding };
         for (const request of requests.slice(i + plans.length, i + (mayStopEarly ? 1 : 2))) {
           plans.push(this.#plan(reading, request, skipper));
         }
-        return this.#decode(reading, plans.shift() as BatchPlan);
+        const plan = plans.shift() as BatchPlan;
+        const rowsByFile = this.#members.map(() => 0);
+        for (const { group, wanted } of plan.parts) rowsByFile[fileOf.get(group) as number] += rowsIn(wanted);
+        return { ...this.#decode(reading, plan), rowsByFile };
       };
-      yield inFile(this.path, () => scoped(() => this.stored.use(readFrom)));
+      yield this.#namingFile(requests[i].columns, settings, () => scoped(() => withFiles(readFrom)));
+    }
+  }
+
+  /** Runs `work`. If that fails on joined files, each is read alone, so that the error names the one at fault. */
+  #namingFile<T>(columns: readonly number[], settings: ReadSettings, work: () => T): T {
+    try {
+      return inFile(this.path, work);
+    } catch (error) {
+      for (const file of this.#members[0] !== this && isAboutFile(error) ? this.#members : []) {
+        for (const group of file.rowGroupsFor(settings.hints ?? []))
+          scoped(() => void file.read([group], columns, settings));
+      }
+      throw error;
     }
   }
 
@@ -163,7 +189,7 @@ export class ParquetFile {
       throw new BroadheadError("unsupported", `no kernel decodes the column ${JSON.stringify(name)}`);
     }
     const parts = rowGroups
-      .map((i) => ({ group: this.#footer.rowGroups[i], wanted: skipper.wantedRows(reading.file, i) }))
+      .map((i) => ({ group: this.#footer.rowGroups[i], wanted: skipper.wantedRows(reading.files, i) }))
       .filter(({ wanted }) => wanted.length > 0);
     const nodes = columns.map((column) => this.#nodes[column]);
     return planBatch(reading, nodes, parts);
@@ -176,16 +202,14 @@ export class ParquetFile {
     const fields = plan.columns.map(({ node }, i) => ({ ...node.field, type: columns[i].type }));
     return { fields, columns, length, metadata: this.metadata };
   }
-
-  #isDecodable(node: SchemaNode): boolean {
-    const { rowGroups } = this.#footer;
-    const hasChunks = (leaf: Leaf): boolean => rowGroups.every(({ chunks }) => isDecodable(leaf, chunks[leaf.index]));
-    return knowsLayout(node) && leavesOf(node).every(hasChunks);
-  }
 }
 
 /** Reads the file's footer. An error of the system's, such as that of a missing file, is thrown as it is. */
 export function openParquet(path: string): ParquetFile {
   const stored = new StoredFile(path);
-  return inFile(path, () => stored.use((file) => new ParquetFile(path, stored, file)));
+  const open = (files: OpenFiles): ParquetFile => {
+    const footer = readFooter(files, stored);
+    return new ParquetFile(path, footer, columnsOf(files, footer));
+  };
+  return inFile(path, () => withFiles(open));
 }

@@ -19,6 +19,7 @@ import { decompressed } from "./decode/snappy.js";
 import type { ColumnChunk } from "./footer/footer.js";
 import type { Leaf } from "./footer/schema.js";
 import { Codec, MOST_BYTES, SPARE_BYTES } from "./format.js";
+import type { OpenFiles } from "./stored-file.js";
 
 export interface ChunkRequest {
   readonly chunk: ColumnChunk;
@@ -57,19 +58,12 @@ export interface LeafPages extends Totals {
   readonly dictionaries: PageList;
 }
 
-/** A file that is open for as long as a call lasts. */
-export interface PageFile {
-  readonly descriptor: number;
-  /** No page may reach past this byte. */
-  readonly limit: number;
-}
-
 type Loading = Handle<"loading">;
 
 const native = addonPart<{
   hasBrotli: boolean;
-  /** Has other threads read the headers of the chunks' pages. It keeps a descriptor of its own. */
-  find(descriptor: number, limit: number, chunks: Float64Array, definition: number, repetition: number): Loading;
+  /** Has other threads read the headers of the chunks' pages. It keeps descriptors of its own. */
+  find(chunks: Float64Array, definition: number, repetition: number): Loading;
   /** Joins in that work, which tells the pages' `size` when decompressed. With `isPacked`, they will be loaded as stored. */
   measure(
     loading: Loading,
@@ -97,14 +91,14 @@ const PAGE_BYTES = 80;
 
 /** For each thread, so many bytes are loaded ahead of their turn. That keeps it busy for some tens of milliseconds. */
 const BYTES_AHEAD = 2 ** 25;
-/** Each leaf that is being loaded holds a descriptor. */
 const MOST_LEAVES_AHEAD = 32;
 
 const pageList = (bytes: Uint8Array): PageList => ({ pages: DataBuffer.of(bytes), count: bytes.length / PAGE_BYTES });
 
-function chunkNumbers(chunks: readonly ChunkRequest[]): Float64Array {
+function chunkNumbers(files: OpenFiles, chunks: readonly ChunkRequest[]): Float64Array {
   const numbers: number[] = [];
   for (const { chunk, rows, pages } of chunks) {
+    numbers.push(files(chunk.origin.stored).descriptor, chunk.origin.limit);
     numbers.push(chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1);
     if (pages) for (const page of pages) numbers.push(page);
   }
@@ -133,18 +127,18 @@ class LeafLoad implements Disposable {
     this.size = request.chunks.reduce((bytes, { chunk }) => bytes + chunk.size, 0);
   }
 
-  find({ descriptor, limit }: PageFile): Loading {
+  find(files: OpenFiles): Loading {
     const { leaf, chunks } = this.request;
-    this.#loading ??= native.find(descriptor, limit, chunkNumbers(chunks), leaf.definition, leaf.repetition);
+    this.#loading ??= native.find(chunkNumbers(files, chunks), leaf.definition, leaf.repetition);
     return this.#loading;
   }
 
   /** Loads them for the current device, unless that has begun. Any device can use those that are loaded for the CPU. */
-  start(file: PageFile): Target {
+  start(files: OpenFiles): Target {
     const loadedFor = this.#target?.device;
     if (loadedFor && loadedFor !== currentDevice() && loadedFor !== cpuDevice()) this[Symbol.dispose]();
     try {
-      return this.#target ?? this.#startOn(currentDevice(), this.find(file));
+      return this.#target ?? this.#startOn(currentDevice(), this.find(files));
     } catch (error) {
       this[Symbol.dispose]();
       throw error;
@@ -173,9 +167,11 @@ class LeafLoad implements Disposable {
     return this.#target;
   }
 
-  finish(file: PageFile): LeafPages {
-    const { device, memory, size } = this.start(file);
-    const { data, dictionaries, packed, ...totals } = native.finish(this.find(file), interruptFlag);
+  finish(files: OpenFiles): LeafPages {
+    // The loading may have begun in an earlier step. A file is checked for changes only in a step that opens it.
+    for (const { chunk } of this.request.chunks) files(chunk.origin.stored);
+    const { device, memory, size } = this.start(files);
+    const { data, dictionaries, packed, ...totals } = native.finish(this.find(files), interruptFlag);
     if (Math.max(totals.entries, totals.dictionaryValues) > MOST_ENTRIES) {
       throw new BroadheadError("capacity", `a column has more than ${MOST_ENTRIES} values`);
     }
@@ -207,16 +203,16 @@ export class PageLoader implements Disposable {
    * The pages of a leaf, for the current device. Their buffers belong to the running scope. Leaves that were expected before
    * it are dropped, and one that has been taken before is loaded again.
    */
-  take(file: PageFile, request: LeafRequest): LeafPages {
+  take(files: OpenFiles, request: LeafRequest): LeafPages {
     const passed = this.#expected.splice(0, this.#expected.findIndex((each) => each.request === request) + 1);
     using load = passed.pop() ?? new LeafLoad(request);
     for (const each of passed) each[Symbol.dispose]();
-    load.find(file);
+    load.find(files);
     // Finding takes little work, and would otherwise wait for the loading that is queued before it.
-    this.#ahead(HOST_CAPACITY, (next) => next.find(file));
-    load.start(file);
-    this.#ahead(BYTES_AHEAD * cpuDevice().workers, (next) => next.start(file));
-    return load.finish(file);
+    this.#ahead(HOST_CAPACITY, (next) => next.find(files));
+    load.start(files);
+    this.#ahead(BYTES_AHEAD * cpuDevice().workers, (next) => next.start(files));
+    return load.finish(files);
   }
 
   /** Calls `begin` on the next expected leaves, until they have `enough` bytes. */

@@ -12,9 +12,9 @@ import { inChunksOf } from "./decode/strings.js";
 import { inColumn } from "./faults.js";
 import type { RowGroup } from "./footer/footer.js";
 import { leavesOf, type SchemaNode } from "./footer/schema.js";
-import { type ChunkRequest, type LeafRequest, type PageFile, PageLoader } from "./pages.js";
+import { type ChunkRequest, type LeafRequest, PageLoader } from "./pages.js";
 import { append, pagesFor, type RowRange, rowsIn } from "./skip/page-index.js";
-import type { OpenFile } from "./stored-file.js";
+import type { OpenFiles } from "./stored-file.js";
 
 /** Some rows of a row group. */
 export interface Part {
@@ -36,14 +36,14 @@ export interface BatchPlan {
 }
 
 export interface Reading {
-  readonly file: OpenFile & PageFile;
+  readonly files: OpenFiles;
   readonly loader: PageLoader;
   readonly keepsEncoding?: boolean;
 }
 
 const COST = { name: "read", like: "cast" };
 
-function planColumn(file: OpenFile, node: SchemaNode, parts: readonly Part[]): ColumnPlan {
+function planColumn(files: OpenFiles, node: SchemaNode, parts: readonly Part[]): ColumnPlan {
   const leaves = leavesOf(node).map((leaf) => ({ leaf, chunks: [] as ChunkRequest[] }));
   const kept: RowRange[] = [];
   let held = 0;
@@ -52,7 +52,7 @@ function planColumn(file: OpenFile, node: SchemaNode, parts: readonly Part[]): C
     for (const { leaf, chunks } of leaves) {
       const chunk = group.chunks[leaf.index];
       // The leaves of one column end their pages at different rows, so several are read whole.
-      const pages = leaves.length === 1 ? pagesFor(file, chunk, group.rows, wanted) : undefined;
+      const pages = leaves.length === 1 ? pagesFor(files, chunk, group.rows, wanted) : undefined;
       chunks.push(pages?.request ?? { chunk, rows: group.rows });
       if (pages) found = { kept: pages.kept, rows: pages.request.rows };
     }
@@ -62,18 +62,18 @@ function planColumn(file: OpenFile, node: SchemaNode, parts: readonly Part[]): C
   return { node, leaves, kept };
 }
 
-export function planBatch({ file, loader }: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): BatchPlan {
-  const columns = nodes.map((node) => planColumn(file, node, parts));
+export function planBatch({ files, loader }: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): BatchPlan {
+  const columns = nodes.map((node) => planColumn(files, node, parts));
   loader.expect(columns.flatMap(({ leaves }) => leaves));
   return { parts, columns };
 }
 
 const rowsOnly = (length: number): ChunkedData => oneChunk(arrayData(types.null, length, []));
 
-function decodeColumn({ file, loader, keepsEncoding }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
+function decodeColumn({ files, loader, keepsEncoding }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
   const length = rowsIn(kept);
   return operation(COST, [rowsOnly(length)], () => {
-    const pages = leaves.map((leaf) => loader.take(file, leaf));
+    const pages = leaves.map((leaf) => loader.take(files, leaf));
     const data = columnArray(node, pages, keepsEncoding);
     if (data.length === length) return data;
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));
@@ -82,10 +82,10 @@ function decodeColumn({ file, loader, keepsEncoding }: Reading, { node, leaves, 
 }
 
 /** For a column that overflows one array. Its chunks must have one type, so none keeps a dictionary. */
-function readInChunks({ file }: Reading, node: SchemaNode, parts: readonly Part[]): ArrayData[] {
+function readInChunks({ files }: Reading, node: SchemaNode, parts: readonly Part[]): ArrayData[] {
   using loader = new PageLoader();
   const read = (own: SchemaNode, some: readonly Part[]): ArrayData[] =>
-    readBatch({ file, loader }, planBatch({ file, loader }, [own], some))[0];
+    readBatch({ files, loader }, planBatch({ files, loader }, [own], some))[0];
   const middle = parts.length >> 1;
   if (middle > 0) return [parts.slice(0, middle), parts.slice(middle)].flatMap((half) => read(node, half));
   // One row group has more text than offsets reach. Views have no such limit.

@@ -16,33 +16,44 @@ const versionOf = ({ dev, ino, size, mtimeNs }: BigIntStats): string => `${dev} 
 
 export class StoredFile {
   /** Absolute, so that a change of the working folder does no harm. */
-  readonly #path: string;
+  readonly path: string;
   #version?: string;
 
   constructor(path: string) {
-    this.#path = resolve(path);
+    this.path = resolve(path);
   }
 
-  /** If the file changes while `work` runs, that error replaces its result, or whatever else went wrong. */
-  use<T>(work: (file: OpenFile) => T): T {
-    const descriptor = openSync(this.#path, "r");
-    try {
-      const size = this.#checkedSize(descriptor);
-      try {
-        return work({ descriptor, size });
-      } finally {
-        this.#checkedSize(descriptor);
-      }
-    } finally {
-      closeSync(descriptor);
-    }
-  }
-
-  #checkedSize(descriptor: number): number {
+  /** The size of what the descriptor has opened. It throws unless that is the file as it was first seen. */
+  checkedSize(descriptor: number): number {
     const status = fstatSync(descriptor, { bigint: true });
     this.#version ??= versionOf(status);
     if (this.#version === versionOf(status)) return Number(status.size);
     throw new BroadheadError("io", "it has changed since it was opened. Read or scan it again");
+  }
+}
+
+/** Gives a file, which is opened the first time that it is asked for. */
+export type OpenFiles = (stored: StoredFile) => OpenFile;
+
+/** If a file that `work` has opened changes while it runs, that error replaces its result, or whatever else went wrong. */
+export function withFiles<T>(work: (files: OpenFiles) => T): T {
+  const descriptors = new Map<StoredFile, number>();
+  const opened = new Map<StoredFile, OpenFile>();
+  const open = (stored: StoredFile): OpenFile => {
+    const descriptor = descriptors.get(stored) ?? openSync(stored.path, "r");
+    descriptors.set(stored, descriptor);
+    const file = { descriptor, size: stored.checkedSize(descriptor) };
+    opened.set(stored, file);
+    return file;
+  };
+  try {
+    try {
+      return work((stored) => opened.get(stored) ?? open(stored));
+    } finally {
+      for (const [stored, descriptor] of descriptors) stored.checkedSize(descriptor);
+    }
+  } finally {
+    for (const descriptor of descriptors.values()) closeSync(descriptor);
   }
 }
 

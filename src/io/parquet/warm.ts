@@ -7,10 +7,12 @@ import { DataBuffer, scoped } from "../../device/buffer.js";
 import { onDevice } from "../../device/current.js";
 import type { Device } from "../../device/device.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
+import { parentRows } from "../../primitives/expand.js";
+import { gather } from "../../primitives/gather.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { mapValues } from "../../primitives/map.js";
 import { carrierOf } from "../../primitives/rows/ctype.js";
-import { apply, column, parameter, position } from "../../primitives/rows/row-expr.js";
+import { apply, column, parameter, position, word } from "../../primitives/rows/row-expr.js";
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
 import { snappyKernels } from "./decode/snappy.js";
@@ -49,6 +51,9 @@ export function parquetKernels(device: Device): (() => unknown)[] {
       const args = [position, parameter(0, types.uint32)];
       mapValues(apply({ name: "op_not_equal", shader: "core/compare" }, args, types.bool), { length: 1 });
     },
+    // A data set's partition keys are repeated for the rows of one file, or of several.
+    () => parentRows(fromValues([0, 1], types.uint32), 1),
+    ...[types.int64, types.date32, types.string].map((type) => () => gather(fromValues([null], type), word(0), 2)),
     // Short and long dictionaries of several row groups are merged by different algorithms.
     ...[2, 2 * FEW_ROWS].map((length) => () => withoutRepeats(views(length))),
   ];

@@ -7,11 +7,11 @@ import type { Footer } from "../footer/footer.js";
 import { type Leaf, type SchemaNode, withChildNodes } from "../footer/schema.js";
 import { Physical } from "../format.js";
 import { PageLoader } from "../pages.js";
-import type { OpenFile } from "../stored-file.js";
+import type { OpenFiles } from "../stored-file.js";
 import { DistantDate } from "./kernels.js";
 import { decodeValues } from "./values.js";
 
-function hasDistantDate(file: OpenFile, { rowGroups, start }: Footer, leaf: Leaf): boolean {
+function hasDistantDate(files: OpenFiles, { rowGroups }: Footer, leaf: Leaf): boolean {
   const requests = rowGroups
     .filter(({ rows }) => rows > 0)
     .map(({ chunks, rows }) => ({ leaf, chunks: [{ chunk: chunks[leaf.index], rows }] }));
@@ -20,7 +20,7 @@ function hasDistantDate(file: OpenFile, { rowGroups, start }: Footer, leaf: Leaf
   try {
     for (const request of requests) {
       scoped(() => {
-        const pages = loader.take({ ...file, limit: start }, request);
+        const pages = loader.take(files, request);
         decodeValues(pages, { id: "timestamp", unit: "ns" }, { length: pages.values });
       });
     }
@@ -33,12 +33,12 @@ function hasDistantDate(file: OpenFile, { rowGroups, start }: Footer, leaf: Leaf
 }
 
 /** The node, with microseconds for each INT96 leaf that has a date before 1677 or after 2262. */
-export function withInt96Units(file: OpenFile, footer: Footer, node: SchemaNode): SchemaNode {
+export function withInt96Units(files: OpenFiles, footer: Footer, node: SchemaNode): SchemaNode {
   if (!node.leaf)
     return withChildNodes(
       node,
-      node.children.map((child) => withInt96Units(file, footer, child)),
+      node.children.map((child) => withInt96Units(files, footer, child)),
     );
-  if (node.leaf.physical !== Physical.int96 || !hasDistantDate(file, footer, node.leaf)) return node;
+  if (node.leaf.physical !== Physical.int96 || !hasDistantDate(files, footer, node.leaf)) return node;
   return { ...node, field: { ...node.field, type: { id: "timestamp", unit: "us" } } };
 }

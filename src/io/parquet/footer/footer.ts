@@ -3,7 +3,7 @@
 import type { Metadata } from "../../../arrow/type.js";
 import { BroadheadError } from "../../../errors.js";
 import { damaged } from "../faults.js";
-import { type OpenFile, readRange } from "../stored-file.js";
+import { type OpenFiles, readRange, type StoredFile } from "../stored-file.js";
 import { Struct } from "./thrift.js";
 
 /** A node of the schema. The footer lists them depth first. */
@@ -23,8 +23,15 @@ export interface SchemaElement {
 
 export type ByteRange = readonly [offset: number, size: number];
 
+/** The file that has some pages, and where its footer starts. No page reaches past that. */
+interface Origin {
+  readonly stored: StoredFile;
+  readonly limit: number;
+}
+
 /** The pages of one leaf column in one row group. */
 export interface ColumnChunk {
+  readonly origin: Origin;
   readonly offset: number;
   readonly storedSize: number;
   readonly size: number;
@@ -45,8 +52,6 @@ export interface RowGroup {
 }
 
 export interface Footer {
-  /** Where the footer starts. No page reaches past it. */
-  readonly start: number;
   readonly schema: readonly SchemaElement[];
   readonly rowGroups: readonly RowGroup[];
   readonly metadata: Metadata;
@@ -70,15 +75,16 @@ function schemaElement(element: Struct): SchemaElement {
   };
 }
 
-function columnChunk(chunk: Struct): ColumnChunk {
+function columnChunk(chunk: Struct, origin: Origin): ColumnChunk {
   if (chunk.has(8))
-    return { offset: 0, storedSize: 0, size: 0, entries: 0, codec: 0, encodings: [], isOutOfReach: true };
+    return { origin, offset: 0, storedSize: 0, size: 0, entries: 0, codec: 0, encodings: [], isOutOfReach: true };
   const about = chunk.struct(3) ?? chunk.malformed();
   // Some writers give an offset of 0 for a dictionary or data pages that the chunk lacks.
   const starts = [about.count(9), about.integer(11) ?? 0].filter((offset) => offset > 0);
   const range = (id: number): ByteRange | undefined =>
     chunk.integer(id) && chunk.integer(id + 1) ? [chunk.count(id), chunk.count(id + 1)] : undefined;
   return {
+    origin,
     offset: starts.length > 0 ? Math.min(...starts) : 0,
     storedSize: about.count(7),
     size: about.count(6),
@@ -92,7 +98,8 @@ function columnChunk(chunk: Struct): ColumnChunk {
   };
 }
 
-export function readFooter(file: OpenFile): Footer {
+export function readFooter(files: OpenFiles, stored: StoredFile): Footer {
+  const file = files(stored);
   if (file.size < 12) throw damaged(`it has only ${file.size} bytes`);
   const tail = readRange(file, file.size - 8, 8, "its end");
   const marker = tail.toString("latin1", 4);
@@ -103,10 +110,12 @@ export function readFooter(file: OpenFile): Footer {
   const footer = Struct.parse(readRange(file, start, size, "its footer"), "its footer");
   if (!footer.has(4)) footer.malformed();
   const bytesAsText = (pair: Struct, id: number): string => pair.bytes(id)?.toString("latin1") ?? "";
+  const origin = { stored, limit: start };
   return {
-    start,
     schema: footer.structs(2).map(schemaElement),
-    rowGroups: footer.structs(4).map((group) => ({ rows: group.count(3), chunks: group.structs(1).map(columnChunk) })),
+    rowGroups: footer
+      .structs(4)
+      .map((group) => ({ rows: group.count(3), chunks: group.structs(1).map((chunk) => columnChunk(chunk, origin)) })),
     metadata: footer.structs(5).map((pair) => [bytesAsText(pair, 1), bytesAsText(pair, 2)]),
     writer: footer.bytes(6)?.toString() ?? "",
     orders: footer.structs(7).map((order) => order.member),

@@ -3,7 +3,7 @@
 import type { ColumnChunk, RowGroup } from "../footer/footer.js";
 import { Struct } from "../footer/thrift.js";
 import type { ChunkRequest } from "../pages.js";
-import { type OpenFile, readRange } from "../stored-file.js";
+import { type OpenFiles, readRange } from "../stored-file.js";
 import type { ColumnStatistics, HintTest, Summary } from "./statistics.js";
 
 /** Lists of these are in order, and their ranges do not overlap. */
@@ -37,9 +37,13 @@ function intersection(a: readonly RowRange[], b: readonly RowRange[]): RowRange[
   return both;
 }
 
-function pageLocations(file: OpenFile, { offsetIndex }: ColumnChunk, rows: number): PageLocation[] | undefined {
+function pageLocations(
+  files: OpenFiles,
+  { origin, offsetIndex }: ColumnChunk,
+  rows: number,
+): PageLocation[] | undefined {
   if (!offsetIndex) return undefined;
-  const index = Struct.parse(readRange(file, ...offsetIndex, WHAT), WHAT);
+  const index = Struct.parse(readRange(files(origin.stored), ...offsetIndex, WHAT), WHAT);
   const pages = index.structs(1);
   const starts = [...pages.map((page) => page.count(3)), rows];
   if (starts[0] !== 0 || starts.some((start, i) => start > starts[i + 1])) index.malformed();
@@ -50,12 +54,12 @@ type PageSummary = Summary & { readonly rows: RowRange };
 
 const summaries = new WeakMap<ColumnChunk, PageSummary[]>();
 
-function pageSummaries(file: OpenFile, group: RowGroup, statistics: ColumnStatistics): PageSummary[] | undefined {
+function pageSummaries(files: OpenFiles, group: RowGroup, statistics: ColumnStatistics): PageSummary[] | undefined {
   const chunk = group.chunks[statistics.leaf.index];
   if (!chunk.columnIndex || summaries.has(chunk)) return summaries.get(chunk);
-  const pages = pageLocations(file, chunk, group.rows);
+  const pages = pageLocations(files, chunk, group.rows);
   if (!pages) return undefined;
-  const index = Struct.parse(readRange(file, ...chunk.columnIndex, WHAT), WHAT);
+  const index = Struct.parse(readRange(files(chunk.origin.stored), ...chunk.columnIndex, WHAT), WHAT);
   const [areNull, mins, maxes, nullCounts] = [index.list(1), index.byteStrings(2), index.byteStrings(3), index.list(5)];
   if ([areNull, mins, maxes].some(({ length }) => length !== pages.length)) index.malformed();
   const found = pages.map(({ rows }, i) => ({
@@ -69,8 +73,8 @@ function pageSummaries(file: OpenFile, group: RowGroup, statistics: ColumnStatis
   return found;
 }
 
-function rowsPassing(file: OpenFile, group: RowGroup, { statistics, mayHold }: HintTest): RowRange[] {
-  const pages = pageSummaries(file, group, statistics);
+function rowsPassing(files: OpenFiles, group: RowGroup, { statistics, mayHold }: HintTest): RowRange[] {
+  const pages = pageSummaries(files, group, statistics);
   if (!pages) return [[0, group.rows]];
   const passing: RowRange[] = [];
   for (const page of pages) if (mayHold(page)) append(passing, page.rows);
@@ -98,12 +102,12 @@ export class PageSkipper {
   }
 
   /** They include every row for which all the hints hold. */
-  wantedRows(file: OpenFile, number: number): RowRange[] {
+  wantedRows(files: OpenFiles, number: number): RowRange[] {
     const group = this.groups[number];
     const all: RowRange[] = group.rows > 0 ? [[0, group.rows]] : [];
     const isDue = Number.isInteger(Math.log2(++this.#unskipped));
     if (!isDue && this.#read.has(number - 1) && this.#read.has(number + 1)) return all;
-    const wanted = this.tests.reduce((ranges, test) => intersection(ranges, rowsPassing(file, group, test)), all);
+    const wanted = this.tests.reduce((ranges, test) => intersection(ranges, rowsPassing(files, group, test)), all);
     if (rowsIn(wanted) > group.rows * (1 - LEAST_SKIPPED)) return all;
     this.#unskipped = 0;
     return wanted;
@@ -112,12 +116,12 @@ export class PageSkipper {
 
 /** The pages of a chunk that hold the wanted rows, and where those rows lie among all that these pages hold. */
 export function pagesFor(
-  file: OpenFile,
+  files: OpenFiles,
   chunk: ColumnChunk,
   rows: number,
   wanted: readonly RowRange[],
 ): { request: ChunkRequest; kept: readonly RowRange[] } {
-  const locations = rowsIn(wanted) < rows ? pageLocations(file, chunk, rows) : undefined;
+  const locations = rowsIn(wanted) < rows ? pageLocations(files, chunk, rows) : undefined;
   if (!locations) return { request: { chunk, rows }, kept: wanted };
   const [pages, kept]: [number[], RowRange[]] = [[], []];
   let [held, next] = [0, 0];
