@@ -2,6 +2,7 @@
 // src/io/parquet/pages.ts describes these functions.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "../memory/host_memory.h"
 #include "loading.h"
@@ -43,12 +44,14 @@ Napi::Value WithFaults(Info info) {
 // The numbers are those of `chunkNumbers` in src/io/parquet/pages.ts.
 std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definition, uint32_t repetition) {
   std::vector<Chunk> chunks;
+  int descriptor = -1;
   for (const double *at = numbers.Data(), *end = at + numbers.ElementLength(); at < end;) {
     const auto next = [&] { return static_cast<uint64_t>(*at++); };
     Chunk& chunk = chunks.emplace_back();
     chunk.greatest_definition = definition;
     chunk.greatest_repetition = repetition;
-    chunk.file = File::Of(static_cast<int>(next()));
+    const int own = static_cast<int>(next());
+    chunk.file = std::exchange(descriptor, own) == own ? chunks[chunks.size() - 2].file : File::Of(own);
     chunk.limit = next();
     chunk.offset = next();
     chunk.stored_size = next();

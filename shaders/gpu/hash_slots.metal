@@ -13,6 +13,7 @@ struct Args {
 };
 
 PER_ITEM enter_rows(constant Args& a, Index i) {
+  if (a.full && peek_word(a.full)) return;
   const Row row = row_at(a, i);
   report_fault(a, row, i);
   const uint slot = row.keep ? enter_row(a, row.v0, hash_key(0, row.v0), i) : 0;

@@ -10,6 +10,9 @@ let collector: (() => void) | undefined;
 /** The memory taken and not yet given back since the last collection, as a fraction of where it lies. */
 let load = 0;
 const LOAD_BETWEEN_COLLECTIONS = 1 / 32;
+/** A query frees its own batches, so a collection while it runs would mostly find nothing. */
+const LOAD_WITHIN_A_QUERY = 1 / 2;
+let runningQueries = 0;
 
 /** Frees the memory of every column that nothing refers to. */
 export function collectGarbage(): void {
@@ -29,7 +32,14 @@ export function noteLoad(size: number, capacity: number): void {
 
 /** Call it between operations. Within one, the load is scratch and results, which no collection would free. */
 export function collectIfDue(): void {
-  if (load > LOAD_BETWEEN_COLLECTIONS) collectGarbage();
+  if (load > (runningQueries > 0 ? LOAD_WITHIN_A_QUERY : LOAD_BETWEEN_COLLECTIONS)) collectGarbage();
+}
+
+/** Makes collections rare until it is disposed of. */
+export function runningQuery(): Disposable {
+  collectIfDue();
+  runningQueries++;
+  return { [Symbol.dispose]: () => void runningQueries-- };
 }
 
 /** Runs `allocate` again after a collection if memory is short. */

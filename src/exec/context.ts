@@ -15,6 +15,7 @@ import { operation } from "../primitives/routing/operation.js";
 import { type Cost, type Route, route } from "../primitives/routing/router.js";
 import { renumbered } from "../primitives/rows/faults.js";
 import type { Batch } from "./batch.js";
+import { bytesOf } from "./detach.js";
 import type { Demand, Flow } from "./flow.js";
 import { type Step, traced } from "./trace.js";
 import type { Vector } from "./vector.js";
@@ -57,8 +58,13 @@ function costsOf(plan: Plan): Cost[] {
   ];
 }
 
+function tableBytesOf(plan: Plan): number {
+  const columns = new Set(nodesOf(plan).flatMap((node) => (node.kind === "table" ? node.data : [])));
+  return [...columns].reduce((bytes, column) => bytes + bytesOf(column), 0);
+}
+
 export interface RunSettings {
-  /** The bytes that an operator may hold before it spills. By default a share of the host's memory, or of the GPU's. */
+  /** The bytes that an operator may hold before it spills. By default it is a share of the memory. */
   readonly budget?: number;
   /** Its first element counts the rows that the sources have given. Another thread may read it. */
   readonly progress?: Float64Array;
@@ -75,6 +81,9 @@ export class Context {
   readonly closing: Promise<unknown>[] = [];
   readonly #steps = new Map<PlanNode, Step[]>();
   readonly #calls: () => Cost[];
+  readonly #tableBytes: () => number;
+  /** The memory that a batch must fit, and that which what operators hold must. */
+  #batchCapacity = HOST_CAPACITY;
   #capacity = HOST_CAPACITY;
 
   constructor(
@@ -83,10 +92,17 @@ export class Context {
     private readonly settings: RunSettings = {},
   ) {
     this.#calls = once(() => costsOf(plan));
+    this.#tableBytes = once(() => tableBytesOf(plan));
   }
 
+  /** The bytes that an operator may hold before it spills. */
   get budget(): number {
     return this.settings.budget ?? this.#capacity * BUDGET_SHARE;
+  }
+
+  /** The same share of the memory of the device that the sources' batches go to. */
+  get batchBudget(): number {
+    return this.settings.budget ?? this.#batchCapacity * BUDGET_SHARE;
   }
 
   /** The operations that launched kernels, in the order in which they first ran. */
@@ -102,14 +118,18 @@ export class Context {
     if (this.settings.progress) this.settings.progress[0] += rows;
   }
 
-  /** Where the work on a source's columns will run. From then on, operators hold no more than suits that device. */
+  /** Where the work on a source's columns will run. From then on, batches are no larger than suits that device. */
   routeFor(columns: readonly ChunkedData[], length: number): Route {
-    const chosen = route({ name: verbOf(this.plan.root), calls: this.#calls, query: this.plan }, [
-      ...columns,
-      rowsOnly(length),
-    ]);
-    this.#capacity = Math.min(this.#capacity, chosen.device.capacity);
+    const chosen = route(this.#costOf(this.plan.root), [...columns, rowsOnly(length)]);
+    const { capacity, unified } = chosen.device;
+    this.#batchCapacity = Math.min(this.#batchCapacity, capacity);
+    // What outgrows a GPU moves to the host and is worked on by the CPU, which costs far less than the disk would.
+    if (unified || chosen.reason === "pinned") this.#capacity = Math.min(this.#capacity, capacity);
     return chosen;
+  }
+
+  #costOf(node: PlanNode): Cost {
+    return { name: verbOf(node), calls: this.#calls, query: this.plan, tableBytes: this.#tableBytes };
   }
 
   /**
@@ -121,7 +141,7 @@ export class Context {
     const sources = new Map<Vector, ChunkedData | undefined>();
     for (const vector of [...batch.pending, ...reads]) vector.addSources(sources);
     const inputs = [rowsOnly(batch.length), ...[...sources.values()].filter((data) => data !== undefined)];
-    const cost = { name: verbOf(node), calls: this.#calls, query: this.plan };
+    const cost = this.#costOf(node);
     let result: T | undefined;
     // The result is not the operation's, which would keep every buffer that it reaches from being freed.
     const run = (): void => {

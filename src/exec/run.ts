@@ -3,7 +3,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { ChunkedData } from "../arrow/data.js";
 import { watchInterrupts } from "../device/interrupt.js";
+import { runningQuery } from "../device/pressure.js";
 import type { Plan } from "../plan/node.js";
+import { callsUserFunction, nodesOf } from "../plan/walk.js";
 import { Arena } from "./arena.js";
 import { Batch } from "./batch.js";
 import { Context, type RunSettings } from "./context.js";
@@ -40,6 +42,10 @@ function taken(context: Context, pieces: Pieces, arena: Arena): Rows {
   };
 }
 
+/** Such code may leave columns to the collector, where the executor frees its own. */
+const runsUsersCode = (plan: Plan): boolean =>
+  callsUserFunction(plan) || nodesOf(plan).some((node) => node.kind === "scan" && !node.source.address);
+
 /** All the rows together, or with `inBatches` each batch that has any. */
 function* resultsOf(context: Context, inBatches: boolean): Results {
   const { root, outputs } = context.plan;
@@ -48,6 +54,7 @@ function* resultsOf(context: Context, inBatches: boolean): Results {
   using pieces = new Pieces(context, root, [...new Set(outputs)], isWanted ? false : undefined);
   try {
     if (!inBatches) {
+      using _ = runsUsersCode(context.plan) ? undefined : runningQuery();
       yield* drained(context.flowOf(root, { reads: "all", keeps: true }), (batch) => pieces.add(batch));
       using arena = new Arena();
       return yield taken(context, pieces, arena);

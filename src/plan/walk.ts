@@ -1,7 +1,8 @@
 // Reading and rebuilding nodes, whatever their kind.
 
+import { UserFunction } from "../functions/polars/user.js";
 import type { Computed, FilterNode, JoinNode, Plan, PlanNode } from "./node.js";
-import { type Call, columnsIn, type PlanColumn, type Term } from "./term.js";
+import { type Call, columnsIn, type PlanColumn, partsOf, type Term } from "./term.js";
 
 /** Whether the join gives only the left table's rows. */
 export const testsExistence = ({ how }: Pick<JoinNode, "how">): boolean => how === "semi" || how === "anti";
@@ -163,3 +164,8 @@ export function readsOnly(columns: readonly PlanColumn[]): (term: Term) => boole
 
 /** Whether the plan reads only tables in memory, and so never has to wait. */
 export const isInMemory = (plan: Plan): boolean => nodesOf(plan).every(({ kind }) => kind !== "scan");
+
+export function callsUserFunction(plan: Plan): boolean {
+  const parts = [...partsOf(nodesOf(plan).flatMap(termsOf))];
+  return parts.some((part) => part.kind === "call" && part.options.function instanceof UserFunction);
+}

@@ -5,7 +5,7 @@ import { col } from "broadhead";
 import { test } from "vitest";
 import { DataBuffer, scoped } from "#src/device/buffer.js";
 import { HOST_CAPACITY } from "#src/device/host-limit.js";
-import { collectGarbage } from "#src/device/pressure.js";
+import { collectGarbage, collectIfDue, noteLoad, runningQuery } from "#src/device/pressure.js";
 import { membersOf } from "#src/python/members.js";
 import { testOnDevices } from "../support/engine.js";
 
@@ -101,4 +101,17 @@ test("a typed array is copied, so changing it changes no column", () => {
   const column = bh.array(values);
   values[0] = 100;
   assert.deepEqual([column.sum(), column.zeroCopy], [3, false]);
+});
+
+test("while a query runs, only far more memory starts a collection", () => {
+  const collectionsAfter = (share) => {
+    collectGarbage();
+    using _ = runningQuery();
+    const profiler = new GCProfiler();
+    profiler.start();
+    noteLoad(share, 1);
+    collectIfDue();
+    return profiler.stop().statistics.filter(({ gcType }) => gcType === "MarkSweepCompact").length;
+  };
+  assert.deepEqual([1 / 4, 3 / 4].map(collectionsAfter), [0, 1]);
 });

@@ -55,6 +55,9 @@ function charged(memory) {
 gpuOpeners.cuda = gpuOpeners.metal = () => ({
   ...emulator,
   name: "cuda",
+  get capacity() {
+    return room;
+  },
   allocate: (size) => charged(emulator.allocate(size)),
   attach: (host) => charged(emulator.attach(host)),
 });
@@ -131,6 +134,14 @@ test("an operation too large for the card runs on the CPU, unless the card is pi
   assert.match(tripled.explain(), /multiply: on cpu \(too large for cuda\)/);
   assert.equal(tripled.at(99_999), 3);
   assert.throws(() => bh.withDevice("cuda", () => large.multiply(3)), { kind: "memory" });
+});
+
+test("a query whose tables would fill much of the card runs on the CPU, and uploads nothing", () => {
+  const sines = (rows) => bh.table({ x: ones(rows), unused: ones(rows) }).select(bh.col("x").sin());
+  assert.match(sines(40_000).explain(), /^select: on cuda/m);
+  const large = sines(45_000);
+  assert.equal(costOf(() => large.numRows && large.toArray()).bytesUploaded, 0);
+  assert.match(large.explain(), /^select: on cpu \(the query's tables are too large for cuda\)/m);
 });
 
 test("work that only streams through new data stays on the CPU, and data that is used again goes to the GPU", (t) => {

@@ -52,7 +52,8 @@ inline uint enter_row(constant Args& a, Key key, ulong hash, uint row) {
       return slot;
     }
     if (probes % 16 == 0 && a.full && (probes == MOST_PROBES || load_word(a.full))) {
-      store_word(a.full, 1);
+      // Stores to one word take turns, so only the rows that find it out make one.
+      if (probes == MOST_PROBES) store_word(a.full, 1);
       return slot;
     }
   }

@@ -128,7 +128,7 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
   const fewest = fewestRowsFor(device);
   const readsAll = reads === "all" || reads === "whole";
   const fitting = Math.ceil(
-    (context.budget * (device.unified ? 1 : GPU_BATCH_BUDGETS)) / (BYTES_PER_VALUE * Math.max(columns.length, 1)),
+    (context.batchBudget * (device.unified ? 1 : GPU_BATCH_BUDGETS)) / (BYTES_PER_VALUE * Math.max(columns.length, 1)),
   );
   const batchRows = Math.min(
     readsAll ? Math.max(fewest * BATCH_FACTOR[device.form], FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS,
@@ -158,7 +158,7 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
     let alone: TableData | undefined;
     while (
       !alone &&
-      (rows === 0 || (readsAll && rows < Math.min(fewest, batchRows) / 2 && bytes < context.budget / 8))
+      (rows === 0 || (readsAll && rows < Math.min(fewest, batchRows) / 2 && bytes < context.batchBudget / 8))
     ) {
       const part = yield* reading.next();
       isOver = !part;

@@ -5,7 +5,7 @@ import { ROWS_PER_TASK } from "../../device/block-pass.js";
 import type { Device } from "../../device/device.js";
 import type { TableNode } from "../../plan/node.js";
 import { readyIfKnown } from "../../primitives/columns/ready.js";
-import { isOnHost } from "../../primitives/routing/router.js";
+import { isOnHost, isTooLargeFor } from "../../primitives/routing/router.js";
 import { Arena } from "../arena.js";
 import { Batch } from "../batch.js";
 import type { Context } from "../context.js";
@@ -13,8 +13,6 @@ import { bytesOf } from "../detach.js";
 import { type Demand, type Flow, TURN } from "../flow.js";
 import { Stored } from "../vector.js";
 
-/** Columns that would fill more of a GPU than this pass through it in batches, and do not stay resident. */
-const MOST_OF_GPU = 1 / 3;
 /** Where a query may stop early, its batches start at this size and then grow. */
 export const FIRST_BATCH_ROWS = 2 ** 16;
 /** How much of an operator's budget each row of a batch counts for, in bytes. The rows themselves are there already. */
@@ -64,21 +62,23 @@ export function* table(node: TableNode, context: Context, { reads }: Demand): Fl
   const { device } = context.routeFor(node.data, length);
   const onGpu = device.form === "gpu";
   const bytesIn = (data: readonly ChunkedData[]): number => data.reduce((sum, column) => sum + bytesOf(column), 0);
-  const passesThrough =
-    onGpu && !device.unified && node.data.every(isOnHost) && bytesIn(node.data) > device.capacity * MOST_OF_GPU;
+  // Columns that are too large for a GPU which must be used pass through it in batches, and do not stay resident.
+  const passesThrough = isTooLargeFor(device, () => bytesIn(node.data)) && node.data.every(isOnHost);
   // A copy that a column's own functions have concatenated is read in place of its chunks.
   const data = node.data.map((column) =>
     onGpu || reads === "each" || column.chunks.length === 1 ? column : oneOrOwn(column),
   );
 
-  const most = Math.ceil(context.budget / (passesThrough ? 4 * SCRATCH_BYTES + bytesIn(data) / length : SCRATCH_BYTES));
+  const most = Math.ceil(
+    context.batchBudget / (passesThrough ? 4 * SCRATCH_BYTES + bytesIn(data) / length : SCRATCH_BYTES),
+  );
   let ends: Iterable<number>;
   if (reads === "each") ends = chunkEnds(data, length);
   else if (onGpu && !passesThrough) ends = [length];
   else if (
     reads === "whole" &&
     !passesThrough &&
-    bytesIn(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.budget
+    bytesIn(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.batchBudget
   )
     ends = [length];
   else

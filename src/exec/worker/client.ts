@@ -10,10 +10,8 @@ import { nextInterrupt } from "../../device/interrupt.js";
 import { collectGarbage } from "../../device/pressure.js";
 import { type TierSetting, tierSetting } from "../../device/tiers.js";
 import { BroadheadError, type ErrorKind } from "../../errors.js";
-import { UserFunction } from "../../functions/polars/user.js";
 import type { Plan } from "../../plan/node.js";
-import { partsOf } from "../../plan/term.js";
-import { isInMemory, nodesOf, termsOf } from "../../plan/walk.js";
+import { callsUserFunction, isInMemory, nodesOf, termsOf } from "../../plan/walk.js";
 import { keptBeside } from "../../primitives/rows/codes.js";
 import { Context } from "../context.js";
 import { start } from "../operators/index.js";
@@ -60,8 +58,7 @@ export function reasonForWorker(
   const tables = nodes.filter((node) => node.kind === "table");
   const movesRows = nodes.some(({ kind }) => kind !== "table" && kind !== "slice" && kind !== "concat");
   if (!movesRows || !isInMemory(plan) || tables.every(({ length }) => length < fewest)) return undefined;
-  const parts = [...partsOf(nodes.flatMap(termsOf))];
-  if (parts.some((part) => part.kind === "call" && part.options.function instanceof UserFunction)) return undefined;
+  if (callsUserFunction(plan)) return undefined;
   const { device, reason } = new Context(plan, start).routeFor(
     tables.flatMap(({ data }) => data),
     0,

@@ -61,6 +61,7 @@ export const counts: Declaration[] = [
     ...common,
     name: "count_distinct",
     doc: "The number of distinct values.",
+    costsLike: "unique",
     plan: ([value], { mode }) => ({
       type: types.int64,
       folds: [],

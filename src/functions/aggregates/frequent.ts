@@ -45,6 +45,7 @@ const [, distinct] = aggregateFunctions({
 
 const mode = vectorFunction({
   name: "mode",
+  costsLike: "value_counts",
   doc: "The most common values and their counts, as structs. Of equally common ones, the smallest comes first.",
   args: ["array"],
   signatures: alike(1, "numeric", "bool", "decimal", "temporal", "string", "binary", "fixed_size_binary"),

@@ -236,6 +236,7 @@ export const quantiles: Declaration[] = [
       ...onNumbers,
       name,
       doc: "The exact median. Nulls and NaNs do not count.",
+      costsLike: "quantile",
       options: aggregateOptions,
       anyOrder: true,
       plan: ([value], given) => ofGroups(value, { ...given, q: [0.5], method: "linear" }),

@@ -66,6 +66,8 @@ export interface Cost {
   readonly calls?: () => readonly Cost[];
   /** The same for all the steps of one query. */
   readonly query?: object;
+  /** The size of the tables in memory that the query reads. */
+  readonly tableBytes?: () => number;
 }
 
 /** The crossovers of the functions that take many float64 operations for each row. */
@@ -73,16 +75,26 @@ const ELEMENTARY = ["ln", "sin"];
 
 const onCpu = (reason: string): Route => ({ device: cpuDevice(), reason });
 
-function onGpu(reason: string): Route {
+/** A query's tables may fill this share of a GPU's own memory. Working on them takes the rest. */
+const MOST_OF_GPU = 1 / 3;
+
+export const isTooLargeFor = (device: Device, bytes: () => number): boolean =>
+  !device.unified && bytes() > device.capacity * MOST_OF_GPU;
+
+function onGpu(reason: string, { tableBytes }: Cost): Route {
   const device = gpuDevice();
-  return device ? { device, reason, isOptional: true } : onCpu("no GPU");
+  if (!device) return onCpu("no GPU");
+  // They would have to be uploaded for every query.
+  if (tableBytes && isTooLargeFor(device, tableBytes))
+    return onCpu(`the query's tables are too large for ${device.name}`);
+  return { device, reason, isOptional: true };
 }
 
 /** Goes by the operation, the kind of data, its rows, where it is, and whether it has been used before. */
 export function route(cost: Cost, inputs: readonly Datum[]): Route {
   if (pinned) return { device: pinned, reason: "pinned" };
   if (deviceSetting() !== "auto") return { device: gpuDevice() ?? cpuDevice(), reason: "set by BROADHEAD_DEVICE" };
-  if (!inputs.every(isOnHost)) return onGpu("the data is only on the GPU");
+  if (!inputs.every(isOnHost)) return onGpu("the data is only on the GPU", cost);
   const rows = inputs.reduce((most, input) => Math.max(most, "length" in input ? input.length : 1), 0);
   if (rows < FEWEST_GPU_ROWS) return onCpu(FEW_ROWS);
 
@@ -98,7 +110,7 @@ export function route(cost: Cost, inputs: readonly Datum[]): Route {
   const slow = gpuName() === "metal" && all().find((each) => ELEMENTARY.includes(each.key) && rows < each.rows);
   if (slow) return onCpu(slow.below);
   if (isGpuStarting()) return onCpu("the GPU is still starting");
-  const chosen = onGpu(lowest.reached);
+  const chosen = onGpu(lowest.reached, cost);
   const stays = !chosen.device.unified && isBetterLeftOnHost(inputs, cost.query ?? {}, all);
   return stays ? onCpu("the upload would take longer, and the data has not been used before") : chosen;
 }
