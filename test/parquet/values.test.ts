@@ -18,7 +18,7 @@ testOnDevices("every type, encoding, page version and codec reads as in pyarrow,
   assert.ok(stems.length > 30);
   eachCompiledTogether(parquetKernels(device), (step) => step());
   const missed = [];
-  const listener = (_, { file }) => file.path.startsWith("parquet/") && missed.push(file.path);
+  const listener = (own, { file }) => own === device && file.path.startsWith("parquet/") && missed.push(file.path);
   loadListeners.add(listener);
   onTestFinished(() => void loadListeners.delete(listener));
   eachCompiledTogether(stems, (stem) => {

@@ -6,6 +6,7 @@ import { Worker } from "node:worker_threads";
 import { takeJobsFromThreads } from "../../device/background.js";
 import { buffersIn, scoped } from "../../device/buffer.js";
 import { addCounts, type Counts } from "../../device/counters.js";
+import { cpuDevice } from "../../device/cpu.js";
 import { nextInterrupt } from "../../device/interrupt.js";
 import { collectGarbage } from "../../device/pressure.js";
 import { type TierSetting, tierSetting } from "../../device/tiers.js";
@@ -34,8 +35,8 @@ export interface Reply {
 /** Over fewer rows, no step keeps an event waiting for long, and the thread's own costs would show. */
 export const FEWEST_WORKER_ROWS = 2 ** 20;
 
-/** Starting the thread and loading the engine there takes longer than a query over fewer rows than this does. */
-const FEWEST_ROWS_TO_START = 2 ** 25;
+/** Starting the thread and loading the engine there takes longer than a query over fewer rows for each core does. */
+const FEWEST_ROWS_TO_START = 2 ** 24;
 /** A query that took longer than this on the caller's thread shows that the worker is worth having. */
 const LONG_QUERY_MS = 500;
 
@@ -52,7 +53,7 @@ let queue: Promise<unknown> = Promise.resolve();
 /** Why the plan would run on the CPU, if it is one for the worker. */
 export function reasonForWorker(
   plan: Plan,
-  fewest = thread?.isReady ? FEWEST_WORKER_ROWS : FEWEST_ROWS_TO_START,
+  fewest = thread?.isReady ? FEWEST_WORKER_ROWS : FEWEST_ROWS_TO_START * cpuDevice().workers,
 ): string | undefined {
   const nodes = nodesOf(plan);
   const tables = nodes.filter((node) => node.kind === "table");

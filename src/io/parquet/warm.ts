@@ -6,6 +6,7 @@ import { types } from "../../arrow/type.js";
 import { DataBuffer, scoped } from "../../device/buffer.js";
 import { onDevice } from "../../device/current.js";
 import type { Device } from "../../device/device.js";
+import { Shader } from "../../device/shader.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
 import { parentRows } from "../../primitives/expand.js";
 import { gather } from "../../primitives/gather.js";
@@ -54,6 +55,8 @@ export function parquetKernels(device: Device): (() => unknown)[] {
     // A data set's partition keys are repeated for the rows of one file, or of several.
     () => parentRows(fromValues([0, 1], types.uint32), 1),
     ...[types.int64, types.date32, types.string].map((type) => () => gather(fromValues([null], type), word(0), 2)),
+    // The chunks of a column with over 2 GiB of text are put together with wider offsets.
+    () => new Shader("common/rebase", { types: { From: "int", To: "long" } }),
     // Short and long dictionaries of several row groups are merged by different algorithms.
     ...[2, 2 * FEW_ROWS].map((length) => () => withoutRepeats(views(length))),
   ];
