@@ -6,6 +6,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "#src/device/addon.js";
 
+/** A background compiler outlives its engine by a moment, and may add a file while the folder is being emptied. */
+function remove(folder: string, tries = 10): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    if (tries === 0) throw error;
+    remove(folder, tries - 1);
+  }
+}
+
 function fill(folder: string, device: string): void {
   console.error("Filling a new compile cache, as set-up does. --keep-cache skips this.");
   const start = performance.now();
@@ -23,7 +33,6 @@ function fill(folder: string, device: string): void {
  */
 export function freshCaches(device: string): () => string {
   const scratch = mkdtempSync(join(tmpdir(), "broadhead-bench-"));
-  const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   process.on("exit", () => remove(scratch));
   const original = process.env.BROADHEAD_BENCH_CACHE || join(scratch, "filled");
   fill(original, device);
