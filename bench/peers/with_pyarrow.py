@@ -135,3 +135,7 @@ class Pyarrow(Peer):
         "db join q4": joined("id5"),
         "db join q5": joined("id3"),
     }
+
+    def load(self, tables):
+        """The queries above cut their own slices from a column's one chunk."""
+        return super().load([table.combine_chunks() for table in tables])

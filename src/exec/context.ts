@@ -82,8 +82,9 @@ export class Context {
   readonly #steps = new Map<PlanNode, Step[]>();
   readonly #calls: () => Cost[];
   readonly #tableBytes: () => number;
-  /** The memory that a batch must fit, and that which what operators hold must. */
+  /** The memory of the smallest device that gets the sources' batches. */
   #batchCapacity = HOST_CAPACITY;
+  /** The memory that operators' rows must stay within. */
   #capacity = HOST_CAPACITY;
 
   constructor(

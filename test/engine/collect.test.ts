@@ -5,7 +5,7 @@ import { test } from "vitest";
 import { cpuDevice } from "#src/device/cpu.js";
 import { interruptBackground } from "#src/device/interrupt.js";
 import { FEWEST_WORKER_ROWS, startWorker } from "#src/exec/worker/client.js";
-import { randomNumbers } from "../support/engine.js";
+import { costOf, randomNumbers } from "../support/engine.js";
 
 process.env.BROADHEAD_DEVICE = "cpu";
 
@@ -129,4 +129,18 @@ test("collect reports its progress, and lets other events in, also where it runs
     reports.toSorted((a, b) => a - b),
   );
   assert.ok(reports.at(-1) > 0 && reports.at(-1) <= counted.toArray()[0].count);
+});
+
+test("an aggregate takes many short chunks as a few long batches, and copies no long chunk", () => {
+  const costWith = (count, rows) => {
+    const chunk = bh.table({ x: new Int32Array(rows).fill(3) });
+    const query = bh
+      .concat(Array(count).fill(chunk))
+      .filter(col("x").gt(0))
+      .agg({ total: col("x").sum() });
+    return costOf(() => assert.equal(query.toArray()[0].total, BigInt(3 * count * rows)));
+  };
+  const [short, long] = [costWith(40, 100_000), costWith(4, 1_000_000)];
+  assert.ok(short.launches <= long.launches + 4, `${short.launches} launches against ${long.launches}`);
+  assert.ok(long.bytesCopied < 1000 && short.bytesCopied >= 16_000_000);
 });

@@ -216,3 +216,21 @@ test("among files that are read together, an error names the one at fault", asyn
   for (const open of [bh.read, scanned])
     await assert.rejects(open(folder), { message: /^Cannot read \S*1\.parquet as Parquet: in the column "x"/ });
 });
+
+test("files without rows that are read together give their columns and keys", async () => {
+  const none = { x: bh.array([], "int64") };
+  const folder = await folderOf("no-rows", { "key=a/0.parquet": none, "key=b/0.parquet": none });
+  for (const open of [bh.read, scanned]) {
+    const table = await open(folder);
+    assert.deepEqual([table.numRows, typesOf(table)], [0, ["x: int64", "key: string"]]);
+  }
+});
+
+test("the categories of files that are read together may be more than one index holds", async () => {
+  const names = (part) => Array.from({ length: 100 }, (_, i) => `${part} ${i}`);
+  const type = { id: "dictionary", index: { id: "int8" }, value: { id: "string" }, ordered: false };
+  const files = ["a", "b", "c"].map((part) => [`${part}.parquet`, { name: bh.array(names(part), type) }]);
+  const folder = await folderOf("categories", Object.fromEntries(files));
+  for (const open of [bh.read, scanned])
+    assert.deepEqual((await open(folder)).column("name").toArray(), ["a", "b", "c"].flatMap(names));
+});

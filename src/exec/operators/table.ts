@@ -3,7 +3,8 @@
 import { type ChunkedData, chunked, oneChunk, sliceArray, sliceChunked } from "../../arrow/data.js";
 import { ROWS_PER_TASK } from "../../device/block-pass.js";
 import type { Device } from "../../device/device.js";
-import type { TableNode } from "../../plan/node.js";
+import type { Plan, PlanNode, TableNode } from "../../plan/node.js";
+import { nodesOf } from "../../plan/walk.js";
 import { readyIfKnown } from "../../primitives/columns/ready.js";
 import { isOnHost, isTooLargeFor } from "../../primitives/routing/router.js";
 import { Arena } from "../arena.js";
@@ -15,6 +16,10 @@ import { Stored } from "../vector.js";
 
 /** Where a query may stop early, its batches start at this size and then grow. */
 export const FIRST_BATCH_ROWS = 2 ** 16;
+/** With a join or an aggregate, preparing a batch's kernels takes longer than copying a short chunk does. Polars makes such. */
+const FOR_MANY_KERNELS = { short: 2 ** 19, merged: 2 ** 21 };
+/** Each batch of a grouping may hold most of the groups, and merging those takes longer than copying far longer chunks does. */
+const FOR_GROUPING = { short: 2 ** 22, merged: 2 ** 24 };
 /** How much of an operator's budget each row of a batch counts for, in bytes. The rows themselves are there already. */
 const SCRATCH_BYTES = 8;
 
@@ -35,16 +40,37 @@ function chunkEnds(data: readonly ChunkedData[], length: number): number[] {
   return [...ends].filter((end) => end > 0 || length === 0).sort((a, b) => a - b);
 }
 
-/** Where the batches end. Each has at most `most` rows, and ends with a chunk unless that would leave it short of `fewest`. */
-function* batchEnds(ends: readonly number[], fewest: number, most: number, first = most): Generator<number> {
+/** How long batches should be, in rows. */
+interface Lengths {
+  /** Chunks below this are merged with their neighbours, until the batch has `merged` rows. */
+  readonly short: number;
+  readonly merged: number;
+  readonly most: number;
+  /** The most in the first batch. Each later one may have four times as many. */
+  readonly first: number;
+}
+
+function mergingFor(plan: Plan): Pick<Lengths, "short" | "merged"> {
+  const nodes = nodesOf(plan);
+  const groups = (node: PlanNode): boolean =>
+    (node.kind === "aggregate" || node.kind === "distinct" || node.kind === "groupHead") && node.keys.length > 0;
+  // A join mostly leaves few rows to group.
+  if (nodes.some(({ kind }) => kind === "join")) return FOR_MANY_KERNELS;
+  if (nodes.some(groups)) return FOR_GROUPING;
+  return nodes.some(({ kind }) => kind === "aggregate") ? FOR_MANY_KERNELS : { short: 0, merged: 0 };
+}
+
+/** Where the batches end. */
+function* batchEnds(ends: readonly number[], { short, merged, most, first }: Lengths): Generator<number> {
   let [start, size] = [0, Math.min(first, most)];
   for (const [i, end] of ends.entries()) {
     for (; end - start > size; size = Math.min(size * 4, most)) {
       start += size;
       yield start;
     }
-    // A short chunk is merged with the next only if that is short too, since merging copies both.
-    if (i < ends.length - 1 && end - start < fewest && ends[i + 1] - end < fewest) continue;
+    // Both chunks must be short, since merging copies both.
+    const areShort = end - Math.max(start, ends[i - 1] ?? 0) < short && ends[i + 1] - end < short;
+    if (areShort && end - start < merged) continue;
     start = end;
     yield end;
   }
@@ -81,13 +107,18 @@ export function* table(node: TableNode, context: Context, { reads }: Demand): Fl
     bytesIn(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.batchBudget
   )
     ends = [length];
-  else
-    ends = batchEnds(
-      chunkEnds(data, length),
-      Math.min(fewestRowsFor(device), most),
+  else {
+    const fewest = Math.min(fewestRowsFor(device), most);
+    const fitting = (context.batchBudget * length) / Math.max(bytesIn(data), 1);
+    const wanted = mergingFor(context.plan);
+    const [short, merged] = [wanted.short, wanted.merged].map((rows) => Math.max(Math.min(rows, fitting), fewest));
+    ends = batchEnds(chunkEnds(data, length), {
+      short,
+      merged,
       most,
-      reads === "first" ? FIRST_BATCH_ROWS : most,
-    );
+      first: reads === "first" ? FIRST_BATCH_ROWS : most,
+    });
+  }
 
   let start = 0;
   for (const end of ends) {

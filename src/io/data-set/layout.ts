@@ -122,8 +122,8 @@ export class Layout {
   }
 
   /**
-   * These columns of some rows of files that are alike. `stored` has those that the files have. With `mayEncode`, a column may be
-   * dictionary-encoded although its field is not.
+   * These columns of some rows of files that are alike. `stored` has those that the files have. With `mayEncode`, a
+   * column may be dictionary-encoded although its field is not.
    */
   batchOf(
     rows: FileRows,

@@ -1,6 +1,6 @@
 // Brings the pages of leaf columns into memory. The addon's threads read and decompress the next leaves, while this
 // thread decodes an earlier one or works on its rows. For a GPU with a memory of its own they also upload them, and leave
-// Snappy for it to decompress.
+// large Snappy columns for it to decompress.
 
 import { addonPart, type Handle } from "../../device/addon.js";
 import { DataBuffer } from "../../device/buffer.js";

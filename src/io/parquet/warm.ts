@@ -1,4 +1,4 @@
-// Every kernel that decoding Parquet needs, for `broadhead warm`. They depend on physical types, and on nothing else in a file.
+// Every kernel that reading Parquet files and data sets needs, for `broadhead warm`. They depend on physical types, and on nothing else in a file.
 
 import { fromValues } from "../../arrow/build.js";
 import type { ArrayData } from "../../arrow/data.js";
