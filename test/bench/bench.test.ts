@@ -19,7 +19,7 @@ test("every case runs, and its result equals every peer's", () => {
   const script = fileURLToPath(new URL("../../dist/bench/run.js", import.meta.url));
   execFileSync(
     process.execPath,
-    [script, "--rows=3000", "--seconds=0", "--device=cpu", CHOSEN.source, `--out=${folder}`],
+    [script, "--rows=3000", "--chunk-rows=1024", "--seconds=0", "--device=cpu", CHOSEN.source, `--out=${folder}`],
     {
       stdio: "pipe",
     },
