@@ -16,14 +16,21 @@ struct Day {
 // Arrow writes the years -32767 to 32767.
 inline bool is_printable_day(long days) { return days >= -12687428 && days <= 11248737; }
 
+// Inlined beside a date's year, its number crashes NVRTC 12.9 when that compiles for compute capability 12.0.
 template <typename Sink>
-inline void put_out_of_range(thread Sink& out, long value) {
+NO_INLINE Sink with_out_of_range(Sink out, long value) {
   // "<value out of range: "
   digits::put_letters(out, 0x6f2065756c61763cul);
   digits::put_letters(out, 0x617220666f207475ul);
   digits::put_letters(out, 0x203a65676eul);
   digits::put_integer(out, value);
   put(out, uchar('>'));
+  return out;
+}
+
+template <typename Sink>
+inline void put_out_of_range(thread Sink& out, long value) {
+  out = with_out_of_range(out, value);
 }
 
 template <typename Sink>
