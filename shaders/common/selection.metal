@@ -9,6 +9,7 @@ struct Args {
   ulong shift;
   device uint* new_mask;
   device uint* counts;
+  device ulong* total;
   device const uint* mask;
   device const uint* starts;
   device atomic_uint* kept_bits;
@@ -26,12 +27,22 @@ PER_ITEM make_mask(constant Args& a, Index word) {
       load_validity(a.bits, position, count) & load_validity(a.validity, position, count) & low_bits(count);
 }
 
-// Per unit.
-PER_ITEM count_units(constant Args& a, Index unit) {
+inline uint rows_in_unit(constant Args& a, Index unit) {
   uint count = 0;
   const Index end = min(Index((unit + 1) * UNIT_WORDS), Index(a.words));
   for (Index word = unit * UNIT_WORDS; word < end; word++) count += popcount(a.mask[word]);
-  a.counts[unit] = count;
+  return count;
+}
+
+// Per unit.
+PER_ITEM count_units(constant Args& a, Index unit) { a.counts[unit] = rows_in_unit(a, unit); }
+
+// Once, for a short mask: the rows before each unit and after the last, and their total.
+PER_ITEM count_in_turn(constant Args& a, Index) {
+  uint total = 0;
+  a.counts[0] = 0;
+  for (Index unit = 0; unit * UNIT_WORDS < a.words; unit++) a.counts[unit + 1] = total += rows_in_unit(a, unit);
+  *a.total = total;
 }
 
 // The bits that the mask selects, moved together at the low end.

@@ -3,6 +3,7 @@
 
 import { type ChildProcess, fork } from "node:child_process";
 import { constants, setPriority } from "node:os";
+import { performance } from "node:perf_hooks";
 import { BroadcastChannel, isMainThread } from "node:worker_threads";
 import { keyOf } from "./compile.js";
 import type { CompilerRecipe, Device } from "./device.js";

@@ -1,13 +1,14 @@
 // The choice between generic kernels, which are compiled at set-up, and fused ones, which are compiled in the background
 // for work that is large or repeats. Both give the same bits, so the choice is made anew for every launch.
 
+import { performance } from "node:perf_hooks";
 import { BroadheadError } from "../errors.js";
 import { compileInBackground, whenIdle } from "./background.js";
 import { isCompiled } from "./compile.js";
 import type { Device } from "./device.js";
 import type { Key } from "./key.js";
 import type { Module } from "./module.js";
-import type { Shader } from "./shader.js";
+import type { Shader, Tier } from "./shader.js";
 
 const SETTINGS = ["auto", "generic", "fused"] as const;
 
@@ -34,6 +35,25 @@ export function pinTier<T>(pinned: TierSetting, work: () => T): T {
     setting = outer;
   }
 }
+
+let hasFixedShape = false;
+
+/**
+ * Runs work whose programs are the engine's own, over stored columns, and so depend only on physical types. Each is then a
+ * generic kernel as it stands, and takes one launch where its steps would take several.
+ */
+export function withFixedShape<T>(work: () => T): T {
+  const outer = hasFixedShape;
+  hasFixedShape = true;
+  try {
+    return work();
+  } finally {
+    hasFixedShape = outer;
+  }
+}
+
+/** The tier of a kernel that runs a whole program. */
+export const tierOfWhole = (): Tier => (hasFixedShape ? "generic" : "fused");
 
 /** How much a fused kernel has been wanted. Work is counted in rows times steps. */
 interface Demand {

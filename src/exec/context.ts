@@ -8,7 +8,7 @@ import { costOf } from "../functions/call.js";
 import { declarationOf } from "../functions/index.js";
 import { once } from "../once.js";
 import type { Plan, PlanNode } from "../plan/node.js";
-import { partsOf } from "../plan/term.js";
+import { type PlanColumn, partsOf } from "../plan/term.js";
 import { nodesOf, termsOf } from "../plan/walk.js";
 import type { KeySet } from "../primitives/hash/key-set.js";
 import { operation } from "../primitives/routing/operation.js";
@@ -59,8 +59,7 @@ function costsOf(plan: Plan): Cost[] {
 }
 
 function tableBytesOf(plan: Plan): number {
-  const columns = new Set(nodesOf(plan).flatMap((node) => (node.kind === "table" ? node.data : [])));
-  return [...columns].reduce((bytes, column) => bytes + bytesOf(column), 0);
+  return bytesOf([...new Set(nodesOf(plan).flatMap((node) => (node.kind === "table" ? node.data : [])))]);
 }
 
 export interface RunSettings {
@@ -70,11 +69,18 @@ export interface RunSettings {
   readonly progress?: Float64Array;
 }
 
+/** The keys of a join's build side. */
+interface BuildKeys {
+  readonly set: KeySet;
+  /** The columns of the probe side in which a key filter has left no other keys. */
+  readonly filtered: Set<PlanColumn>;
+}
+
 export class Context {
-  /** The build sides' keys, by the id of the key filters that use them. */
-  readonly keySets = new Map<number, KeySet>();
-  /** For each shared subplan that has been computed, a function that gives its rows again. */
-  readonly shared = new Map<number, () => Flow>();
+  /** By the id of the key filters that use them. */
+  readonly keySets = new Map<number, BuildKeys>();
+  /** Functions that give a node's rows in place of its operator, as for a shared subplan that has been computed. */
+  readonly standIns = new Map<PlanNode, () => Flow>();
   /** What lasts until the run ends. */
   readonly resources: Disposable[] = [];
   /** Sources that are being closed. The run is over only when these have settled. */
@@ -112,7 +118,7 @@ export class Context {
   }
 
   flowOf(node: PlanNode, demand: Demand): Flow {
-    return this.start(node, this, demand);
+    return this.standIns.get(node)?.() ?? this.start(node, this, demand);
   }
 
   noteRows(rows: number): void {

@@ -22,8 +22,9 @@ export function detached(vector: Vector): ChunkedData {
   return oneChunk(copied(vector.data(), vector instanceof Gathered));
 }
 
-/** About the bytes that the data's own rows take. A slice counts as its share of the buffers that it lies in. */
-export function bytesOf({ chunks }: ChunkedData): number {
+/** About the bytes that the columns' own rows take. A slice counts as its share of the buffers that it lies in. */
+export function bytesOf(columns: readonly ChunkedData[]): number {
+  const chunks = columns.flatMap((column) => column.chunks);
   return chunks.reduce((sum, chunk) => {
     const all = [...buffersIn(chunk)].reduce((bytes, { size }) => bytes + size, 0);
     const width = layoutOf(chunk.type).kind === "views" ? 16 : widthOf(chunk.type);

@@ -68,8 +68,8 @@ export class Pieces implements Disposable {
     for (const [i, each] of data.entries()) {
       if (this.length === 0) this.#chunks[i] = [];
       for (const chunk of each.chunks) this.#chunks[i].push(chunk);
-      this.bytes += bytesOf(each);
     }
+    this.bytes += bytesOf(data);
     this.length += batch.length;
     this.count++;
   }

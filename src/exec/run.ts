@@ -1,5 +1,6 @@
 // Runs an optimised plan: at once, or in turns with the event loop.
 
+import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
 import type { ChunkedData } from "../arrow/data.js";
 import { watchInterrupts } from "../device/interrupt.js";

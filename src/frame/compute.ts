@@ -1,5 +1,6 @@
 // The ways to get a query's rows. Each optimises its plan and hands that to the executor.
 
+import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
 import type { ChunkedData, TableData } from "../arrow/data.js";
 import { counters } from "../device/counters.js";

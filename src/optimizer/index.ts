@@ -5,6 +5,7 @@ import type { Plan, PlanNode } from "../plan/node.js";
 import { nodesOf } from "../plan/walk.js";
 import { addJoinRanges } from "./add-join-ranges.js";
 import { addKeyFilters } from "./add-key-filters.js";
+import { deferSorts } from "./defer-sorts.js";
 import { Estimator } from "./estimator.js";
 import { hintScans } from "./hint-scans.js";
 import { mergeSorts } from "./merge-sorts.js";
@@ -29,6 +30,7 @@ export const RULES: readonly Rule[] = [
   { apply: waiveOrder },
   { apply: orderJoins, needs: ["join"] },
   { apply: mergeSorts, needs: ["sort", "join"] },
+  { apply: deferSorts, needs: ["sort"] },
   { apply: addJoinRanges, needs: ["join"] },
   { apply: addKeyFilters, needs: ["join"] },
   { apply: hintScans, needs: ["scan"] },

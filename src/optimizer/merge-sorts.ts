@@ -24,7 +24,7 @@ function rewritten(given: PlanNode): PlanNode {
   if (!below) return node;
   const [input, keys] = below;
   const later = keys.filter(({ column }) => !node.keys.some((key) => key.column === column));
-  return withInputs({ ...node, keys: [...node.keys, ...later] }, [input]);
+  return withInputs({ ...node, keys: [...node.keys, ...later], tieKeys: later.length }, [input]);
 }
 
 export function mergeSorts(plan: Plan): Plan {

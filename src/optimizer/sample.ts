@@ -13,7 +13,7 @@ import { Selection } from "../primitives/compact.js";
 import { gather } from "../primitives/gather.js";
 import { FEW_ROWS } from "../primitives/grid.js";
 import { group } from "../primitives/hash/group.js";
-import { boundsOf } from "../primitives/hash/key-set.js";
+import { measureKeys } from "../primitives/hash/key-set.js";
 import { isIntegerKey } from "../primitives/hash/slots.js";
 import { pinDevice } from "../primitives/routing/router.js";
 import { column, decoded } from "../primitives/rows/row-expr.js";
@@ -123,7 +123,7 @@ export function distinctIn(sample: ArrayData, rows: number, span?: number): Dist
       const values = decoded(column(sample));
       return [
         group([values], { length }).count,
-        isIntegerKey(values) ? Number(boundsOf(values, length).places) : rows,
+        isIntegerKey(values) ? Number(measureKeys(values, length).places) : rows,
       ] as const;
     });
   counted.set(sample, [seen, places]);

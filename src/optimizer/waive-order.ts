@@ -19,7 +19,7 @@ function uniqueKeysOf(node: PlanNode): readonly PlanColumn[] | undefined {
 const areExact = (keys: readonly PlanColumn[]): boolean => keys.every(({ field }) => hasExactKeys(field.type));
 
 /** Whether the order of an input's rows can show, given whether that of the node's own can. */
-function needsOrder(node: PlanNode, input: number, shows: boolean): boolean {
+export function needsOrder(node: PlanNode, input: number, shows: boolean): boolean {
   switch (node.kind) {
     case "filter":
     case "project":

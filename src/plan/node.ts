@@ -123,6 +123,10 @@ export interface SortNode extends Reordering {
   readonly keys: readonly OrderKey[];
   /** Set when only so many of the first rows are wanted. */
   readonly limit?: number;
+  /** So many of the last keys come from an earlier sort, and only break the ties that the others leave. */
+  readonly tieKeys?: number;
+  /** Set if its order shows only in the ties of the next sort above it. The executor may skip it where there are none. */
+  readonly isForTies?: boolean;
 }
 
 export interface SliceNode extends Base {

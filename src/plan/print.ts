@@ -126,7 +126,7 @@ class Printer {
         return `Pivot ${this.columns(values)} on ${this.columns(on)} by ${this.columns(node.index)}`;
       }
       case "sort":
-        return `${node.limit === undefined ? "Sort" : `Top ${node.limit}`} by ${this.#order(node.keys)}`;
+        return `${node.limit === undefined ? "Sort" : `Top ${node.limit}`} by ${this.#order(node.keys)}${node.isForTies ? "; only if the sort above has ties" : ""}`;
       case "slice":
         return `Slice from ${node.start}${node.length === undefined ? "" : `, ${node.length} rows`}`;
       case "take":

@@ -7,17 +7,21 @@ import { at } from "../device/arguments.js";
 import { DataBuffer } from "../device/buffer.js";
 import { formOf, Shader } from "../device/shader.js";
 import { gridFor } from "./grid.js";
-import { mapValues } from "./map.js";
 import { moveSlots, slotWidth } from "./move-slots.js";
 import { bitmapStart, nullsOf } from "./rows/accessors.js";
 import { bothTrue } from "./rows/basic-ops.js";
 import { ctypeOf } from "./rows/ctype.js";
+import { raiseFaults } from "./rows/faults.js";
+import { launchMask } from "./rows/launch.js";
 import { lower } from "./rows/lower.js";
-import type { Rows } from "./rows/row-program.js";
+import { RowProgram, type Rows } from "./rows/row-program.js";
 import { scan } from "./scan.js";
 
 /** As in rows/core/selection.metal. */
 export const UNIT_ROWS = 1024;
+
+/** One thread counts the rows of so many units sooner than a further launch starts. */
+const MOST_UNITS_IN_TURN = { cpu: 512, gpu: 8 };
 
 /** Which rows of some length are kept. One selection serves any number of columns. */
 export class FlatSelection {
@@ -38,6 +42,11 @@ export class FlatSelection {
   ) {
     this.#words = Math.ceil(length / 32);
     this.#units = Math.ceil(length / UNIT_ROWS);
+    if (this.#units <= MOST_UNITS_IN_TURN[this.#shader.device.form]) {
+      [this.starts, this.total] = [DataBuffer.allocate((this.#units + 1) * 4), DataBuffer.allocate(8)];
+      this.#shader.run("count_in_turn", 1, { mask, counts: this.starts, total: this.total, words: this.#words });
+      return;
+    }
     const counts = DataBuffer.allocate(this.#units * 4);
     this.#shader.run("count_units", this.#units, { mask, counts, words: this.#words }, 32);
     const { offsets, totalBuffer } = scan(arrayData(types.uint32, this.#units, [counts]), types.uint32);
@@ -110,9 +119,13 @@ export function maskOfBitmaps(data: ArrayData, bits?: DataBuffer): DataBuffer {
   return mask;
 }
 
-/** A mask of the rows that pass all the predicates, of which there must be at least one. It takes one launch. */
+/** A mask of the rows that pass all the predicates, of which there must be at least one. */
 export function maskOf({ length, predicates = [] }: Rows): DataBuffer {
   const only = predicates.length === 1 ? lower(predicates[0], length) : undefined;
   if (only?.kind === "column") return maskOfBitmaps(only.data, only.data.buffers[0]);
-  return mapValues(predicates.reduce(bothTrue, predicates[0]), { length, predicates }).buffers[0];
+  checkRows(length, "A column");
+  const program = new RowProgram({ length, predicates }, [predicates.reduce(bothTrue, predicates[0])]);
+  const mask = launchMask(program);
+  raiseFaults(program);
+  return mask;
 }

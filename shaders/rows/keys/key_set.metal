@@ -3,8 +3,8 @@
 #include "rows/core/values.metal"
 
 template <typename T>
-inline uint op_place_of_key(T key, ulong lowest) {
-  return uint(ulong(key) - lowest);
+inline ulong op_fails_to_rise(T key, device const T* keys, uint row) {
+  return (row > 0) & (key <= keys[row - uint(row > 0)]);
 }
 
 template <typename T>
@@ -22,6 +22,13 @@ inline Maybe<uint> op_rank_in_key_set(T key, device const uint* bits, ulong lowe
   const uint inside = uint(min(place, ulong(last)));
   const uint up_to_key = bits[inside / 32] << (31 - inside % 32);
   return maybe(ranks[inside / 32] + popcount(up_to_key) - 1, (place <= last) & (int(up_to_key) < 0));
+}
+
+// The same without nulls. A key that is not in the set gets the rank of some other.
+template <typename T>
+inline uint op_rank_of_member(T key, device const uint* bits, ulong lowest, uint last, device const uint* ranks,
+                              uint last_rank) {
+  return min(op_rank_in_key_set(key, bits, lowest, last, ranks).value, last_rank);
 }
 
 // Appends a key's place in its range to the number that stands for the keys before it. Outside the range it is null.

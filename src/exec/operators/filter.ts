@@ -39,9 +39,12 @@ function conditionOf(term: Term): Condition {
 /** Whether a key filter is applied must not depend on where it stands, since one may rely on another of the same id. */
 function conditionsOfKeys(filters: readonly KeyFilter[], context: Context): Condition[] {
   return filters.flatMap(({ id, column, distinct }) => {
-    const set = context.keySets.get(id);
-    const share = (set?.count ?? distinct) / distinct;
-    if (!set || share > MOST_KEPT_BY_KEYS) return [];
+    const keys = context.keySets.get(id);
+    if (!keys) return [];
+    const { set, filtered } = keys;
+    const share = set.count / distinct;
+    if (share > MOST_KEPT_BY_KEYS) return [];
+    filtered.add(column);
     const isSelective = share < FEW_KEPT_BY_KEYS;
     const vectorIn = (batch: Batch): Vector =>
       batch.apply({ type: types.bool, size: 4, build: ([key]) => set.has(key) }, [batch.vector(column)]);

@@ -17,7 +17,7 @@ import type { PlanColumn } from "../../plan/term.js";
 import { typeOf } from "../../plan/traits.js";
 import { testsExistence } from "../../plan/walk.js";
 import { evaluate } from "../../primitives/evaluate.js";
-import { boundsOf, KeySet, suitsKeySet } from "../../primitives/hash/key-set.js";
+import { KeySet, measureKeys, suitsKeySet } from "../../primitives/hash/key-set.js";
 import { visit } from "../../primitives/map.js";
 import { bothTrue, isValid, nullUnless, valueOr } from "../../primitives/rows/basic-ops.js";
 import { startsRun } from "../../primitives/rows/positions.js";
@@ -106,13 +106,12 @@ export class Prober {
       if (filter === undefined) continue;
       const key = this.#buildKeys[n];
       const ownSet = (): KeySet | undefined => {
-        const bounds = boundsOf(column(key.data()), key.length);
-        return suitsKeySet(bounds, key.length + (node.probeRows ?? 0))
-          ? build.arena.keep(new KeySet(column(key.data()), key.length, bounds))
-          : undefined;
+        const measured = measureKeys(column(key.data()), key.length);
+        const suits = suitsKeySet(measured, key.length + (node.probeRows ?? 0));
+        return suits ? build.arena.keep(new KeySet(measured)) : undefined;
       };
       const set = node.keys.length === 1 ? this.#table.keySet : context.step(node, build, [key], ownSet);
-      if (set) context.keySets.set(filter, set);
+      if (set) context.keySets.set(filter, { set, filtered: new Set() });
     }
   }
 
@@ -131,7 +130,8 @@ export class Prober {
       batch = context.thinned(node, batch, MOST_THINNED_SHARE);
 
     const keys = batch.vectorsOf(this.#probeKeys);
-    const numbers = this.#numbersOf(batch, keys);
+    const needsEveryRow = this.#keepsProbeRows || (this.#is("anti") && node.build === "right");
+    const numbers = this.#numbersOf(batch, keys, !needsEveryRow);
     // A hash table is probed once, and its answers are kept. A bitmap is quicker to ask again.
     if (!joinTable.keySet) context.step(node, batch, [numbers], () => numbers.data());
     const matches = joinTable.keySet
@@ -143,24 +143,17 @@ export class Prober {
           formula(types.bool, ([number]) => isValid(number)),
           [numbers],
         );
+    const matching = this.#isFilteredAlready ? batch : batch.where(matches);
 
     const isSimple = node.where.length === 0;
     if (this.#marks && isSimple)
-      this.#mark(context.thinned(node, batch.where(matches).with([[MARKED, numbers]], true), MOST_THINNED_SHARE));
+      this.#mark(context.thinned(node, matching.with([[MARKED, numbers]], true), MOST_THINNED_SHARE));
     if (isSimple && testsExistence(node)) {
-      if (node.build === "right")
-        yield batch.where(
-          this.#is("semi")
-            ? matches
-            : batch.apply(
-                formula(types.bool, ([found]) => not(found)),
-                [matches],
-              ),
-        );
+      const lacks = formula(types.bool, ([found]) => not(found));
+      if (node.build === "right") yield this.#is("semi") ? matching : batch.where(batch.apply(lacks, [matches]));
       return;
     }
-    const needsEveryRow = this.#keepsProbeRows || (this.#is("anti") && node.build === "right");
-    const candidates = (needsEveryRow ? batch : batch.where(matches)).with([[NUMBER, numbers]]);
+    const candidates = (needsEveryRow ? batch : matching).with([[NUMBER, numbers]]);
     if (joinTable.isUnique && isSimple) {
       // Where few rows match, looking up the build side for just those repays finding them.
       yield this.#finished(
@@ -204,6 +197,13 @@ export class Prober {
     return kinds.includes(this.node.how);
   }
 
+  /** Whether a key filter below has left only probe rows that match. */
+  get #isFilteredAlready(): boolean {
+    const [key, ...others] = this.node.keys;
+    if (key?.filter === undefined || others.length > 0) return false;
+    return this.context.keySets.get(key.filter)?.filtered.has(this.#probeKeys[0]) ?? false;
+  }
+
   #rangeTable(): RangeTable | undefined {
     const { context, node, build } = this;
     const { ranges } = node;
@@ -229,11 +229,11 @@ export class Prober {
     return this.#ranges?.pairsOf({ keys, length: batch.length }, this.#keepsProbeRows);
   }
 
-  #numbersOf(batch: Batch, keys: readonly Vector[]): Vector {
+  #numbersOf(batch: Batch, keys: readonly Vector[], mustMatch = false): Vector {
     const joinTable = this.#table;
     const size = joinTable.fuses ? 6 * Math.max(keys.length, 1) : Number.POSITIVE_INFINITY;
     return batch.apply(
-      formula(types.uint32, (exprs, length) => joinTable.numberOf(orConstant(exprs), length), size),
+      formula(types.uint32, (exprs, length) => joinTable.numberOf(orConstant(exprs), length, mustMatch), size),
       keys,
     );
   }

@@ -33,7 +33,7 @@ const BYTES_PER_VALUE = 32;
 /** The bounds of each build side's keys, for the source to skip by. */
 function hintsOf({ columns, positions }: ScanNode, context: Context, keyFilters: readonly KeyFilter[]): ScanHint[] {
   return keyFilters.flatMap(({ id, column: key }) => {
-    const bounds = context.keySets.get(id)?.bounds;
+    const bounds = context.keySets.get(id)?.set.bounds;
     const { type } = key.field;
     if (!bounds || !isInteger(type)) return [];
     const ends = [
@@ -67,7 +67,7 @@ function wantedPartitions(node: ScanNode, context: Context, filter: FilterNode):
       where(batch.derive(term));
   }
   for (const { id, column } of filter.keyFilters) {
-    const set = context.keySets.get(id);
+    const set = context.keySets.get(id)?.set;
     if (set && known.has(column))
       where(batch.apply({ type: types.bool, size: 4, build: ([key]) => set.has(key) }, [batch.vector(column)]));
   }
@@ -168,7 +168,7 @@ export function* scan(node: ScanNode, context: Context, { reads }: Demand, filte
       if (!isPlain(part)) alone = part;
       else if (part.length > 0) parts.push(part);
       rows += alone ? 0 : part.length;
-      bytes += part.columns.reduce((sum, column) => sum + bytesOf(column), 0);
+      bytes += bytesOf(part.columns);
     }
     if (rows > 0 || (isOver && start === 0)) {
       const merged = ({ field: { type } }: (typeof columns)[number], i: number): ChunkedData =>

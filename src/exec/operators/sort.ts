@@ -3,11 +3,13 @@ import type { PlanColumn } from "../../plan/term.js";
 import { Arena } from "../arena.js";
 import type { Batch } from "../batch.js";
 import type { Context } from "../context.js";
-import { type Demand, type Flow, soleBatch } from "../flow.js";
-import { orderOf } from "../order.js";
+import { ALL, type Demand, type Flow, mapped, soleBatch } from "../flow.js";
+import { inOrder, inOrderUnlessTied } from "../order.js";
 import { Pieces } from "../pieces.js";
 import { SortedRuns } from "../spill/runs.js";
 import { fromStart } from "./slice.js";
+import { StoredRows } from "./stored-rows.js";
+import { wholeInput } from "./whole.js";
 
 /** The input's rows in order of the keys, which are among `columns`. With a limit, only the first so many. */
 export function* sortedFlow(
@@ -18,10 +20,7 @@ export function* sortedFlow(
   keys: readonly OrderKey[],
   limit?: number,
 ): Flow {
-  const sorted = (given: Batch): Batch => {
-    const batch = context.kept(node, given);
-    return batch.picked(orderOf(context, node, batch, keys, limit));
-  };
+  const sorted = (batch: Batch): Batch => inOrder(context, node, context.kept(node, batch), keys, limit);
   using arena = new Arena();
   using pieces = new Pieces(context, node, columns);
   let runs: SortedRuns | undefined;
@@ -49,8 +48,35 @@ export function* sortedFlow(
 export const byNumbers = (numbers: readonly PlanColumn[]): OrderKey[] =>
   numbers.map((column) => ({ column, descending: false, nullsFirst: false }));
 
+function sortedInput(node: SortNode, context: Context, rows: Flow): Flow {
+  return sortedFlow(context, node, rows, node.inputs[0].columns, node.keys, node.limit);
+}
+
+/** The next sort below, if it only serves to break the ties of this one. */
+function tieBreakerOf({ inputs: [input, other] }: PlanNode): SortNode | undefined {
+  if (!input || other) return undefined;
+  return input.kind !== "sort" ? tieBreakerOf(input) : input.isForTies ? input : undefined;
+}
+
+/** Tries the sort without the earlier one. If rows tie, only what lies between the two runs again. */
+function* sortedTentatively(node: SortNode, context: Context, earlier: SortNode): Flow {
+  using rows = new StoredRows();
+  yield* rows.fill(context, earlier, earlier.inputs[0]);
+  const giving = (flow: () => Flow): void =>
+    void context.standIns.set(earlier, () => mapped(flow(), (batch) => batch.only(earlier.columns)));
+  if (rows.areInMemory) {
+    using arena = new Arena();
+    giving(() => rows.flow());
+    const sorted = inOrderUnlessTied(context, node, yield* wholeInput(node, context, arena), node.keys, node.limit);
+    if (sorted) return yield sorted;
+  }
+  giving(() => sortedInput(earlier, context, rows.flow()));
+  yield* sortedInput(node, context, context.flowOf(node.inputs[0], ALL));
+}
+
 export function sort(node: SortNode, context: Context, { keeps }: Demand): Flow {
-  const [input] = node.inputs;
-  const rows = context.flowOf(input, { reads: "all", keeps: keeps && node.limit === undefined });
-  return sortedFlow(context, node, rows, input.columns, node.keys, node.limit);
+  const earlier = tieBreakerOf(node);
+  if (earlier) return sortedTentatively(node, context, earlier);
+  const rows = context.flowOf(node.inputs[0], { reads: "all", keeps: keeps && node.limit === undefined });
+  return sortedInput(node, context, rows);
 }

@@ -87,16 +87,15 @@ export function* table(node: TableNode, context: Context, { reads }: Demand): Fl
   const { length, columns } = node;
   const { device } = context.routeFor(node.data, length);
   const onGpu = device.form === "gpu";
-  const bytesIn = (data: readonly ChunkedData[]): number => data.reduce((sum, column) => sum + bytesOf(column), 0);
   // Columns that are too large for a GPU which must be used pass through it in batches, and do not stay resident.
-  const passesThrough = isTooLargeFor(device, () => bytesIn(node.data)) && node.data.every(isOnHost);
+  const passesThrough = isTooLargeFor(device, () => bytesOf(node.data)) && node.data.every(isOnHost);
   // A copy that a column's own functions have concatenated is read in place of its chunks.
   const data = node.data.map((column) =>
     onGpu || reads === "each" || column.chunks.length === 1 ? column : oneOrOwn(column),
   );
 
   const most = Math.ceil(
-    context.batchBudget / (passesThrough ? 4 * SCRATCH_BYTES + bytesIn(data) / length : SCRATCH_BYTES),
+    context.batchBudget / (passesThrough ? 4 * SCRATCH_BYTES + bytesOf(data) / length : SCRATCH_BYTES),
   );
   let ends: Iterable<number>;
   if (reads === "each") ends = chunkEnds(data, length);
@@ -104,12 +103,12 @@ export function* table(node: TableNode, context: Context, { reads }: Demand): Fl
   else if (
     reads === "whole" &&
     !passesThrough &&
-    bytesIn(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.batchBudget
+    bytesOf(data.filter(({ chunks }) => chunks.length > 1)) <= 4 * context.batchBudget
   )
     ends = [length];
   else {
     const fewest = Math.min(fewestRowsFor(device), most);
-    const fitting = (context.batchBudget * length) / Math.max(bytesIn(data), 1);
+    const fitting = (context.batchBudget * length) / Math.max(bytesOf(data), 1);
     const wanted = mergingFor(context.plan);
     const [short, merged] = [wanted.short, wanted.merged].map((rows) => Math.max(Math.min(rows, fitting), fewest));
     ends = batchEnds(chunkEnds(data, length), {

@@ -7,14 +7,14 @@ import { Shader } from "../../device/shader.js";
 import { rowsPerBlock } from "../../primitives/columns/concatenate-buffers.js";
 import { evaluate } from "../../primitives/evaluate.js";
 import { indexKeys } from "../../primitives/hash/key-index.js";
-import { type Bounds, boundsOf, KeySet, packedKey, suitsKeySet } from "../../primitives/hash/key-set.js";
+import { type Bounds, KeySet, measureKeys, packedKey, suitsKeySet } from "../../primitives/hash/key-set.js";
 import { isPlainKey } from "../../primitives/hash/keys.js";
 import { hasLongKeys, withoutLongKeys } from "../../primitives/hash/long-keys.js";
 import { isIntegerKey } from "../../primitives/hash/slots.js";
-import { mapValues, visit } from "../../primitives/map.js";
+import { mapValues } from "../../primitives/map.js";
 import { reduceToHost } from "../../primitives/reduce.js";
 import { isValid } from "../../primitives/rows/basic-ops.js";
-import { apply, column, lookup, position, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
+import { apply, column, lookup, type RowExpr, table, word } from "../../primitives/rows/row-expr.js";
 import { scan } from "../../primitives/scan.js";
 import { sortByGroup } from "../../primitives/sort/sort.js";
 import { countOf } from "../aggregates/nulls.js";
@@ -26,26 +26,33 @@ const shader = "keys/join";
 interface Numbering {
   /** Every number is below this. */
   readonly limit: number;
-  /** The number of each row's keys as uint32, or null if the build side lacks them. */
-  numberOf(keys: readonly RowExpr[], length: number): RowExpr;
+  /** As `JoinTable` has it. */
+  numberOf(keys: readonly RowExpr[], length: number, mustMatch?: boolean): RowExpr;
   /** Whether some keys are in several build rows. */
   hasRepeats(): boolean;
-  /** Absent when a key's number is the first build row that has it. */
+  /** For keys that do not repeat, the build row of each number. Absent when each number is that row. */
+  readonly rowsByNumber?: () => ArrayData;
   readonly set?: KeySet;
   /** The buffers that `numberOf` reads. */
   readonly held: unknown;
 }
 
-function numberOne(key: RowExpr, length: number, probes: number, known?: Bounds): Numbering {
-  const bounds = known ?? (isIntegerKey(key) ? boundsOf(key, length) : undefined);
-  if (bounds && suitsKeySet(bounds, length + probes)) {
-    const set = new KeySet(key, length, bounds);
-    const hasRepeats = (): boolean => set.count < bounds.valid;
-    return { limit: set.count, numberOf: ([wanted]) => set.rankOf(wanted), hasRepeats, set, held: set };
+function numberOne(key: RowExpr, length: number, probes: number): Numbering {
+  const measured = isIntegerKey(key) ? measureKeys(key, length) : undefined;
+  if (measured && suitsKeySet(measured, length + probes)) {
+    const set = new KeySet(measured);
+    return {
+      limit: set.count,
+      numberOf: ([wanted], _, mustMatch) => set.rankOf(wanted, mustMatch),
+      hasRepeats: () => set.count < measured.valid,
+      rowsByNumber: measured.rises ? undefined : () => set.rowsByRank(measured),
+      set,
+      held: set,
+    };
   }
   const { find, distinct, held } = indexKeys(key, length, probes);
   const hasRepeats = (): boolean =>
-    distinct() < (bounds?.valid ?? reduceToHost([countOf("valid", key)], { length })[0]);
+    !measured?.rises && distinct() < (measured?.valid ?? reduceToHost([countOf("valid", key)], { length })[0]);
   return { limit: length, numberOf: ([wanted]) => find(wanted), hasRepeats, held };
 }
 
@@ -56,12 +63,12 @@ function numberSeveral(keys: readonly RowExpr[], length: number, probes: number)
   const renumbered = (read: Reader): [Reader, Bounds] => {
     const { numberOf, limit, held: own } = numberOne(read(keys), length, probes);
     held.push(own);
-    return [(given) => numberOf([read(given)], 0), { lowest: 0n, places: BigInt(Math.max(limit, 1)), valid: length }];
+    return [(given) => numberOf([read(given)], 0), { lowest: 0n, places: BigInt(Math.max(limit, 1)) }];
   };
   let packed: Reader | undefined;
   let places = 1n;
   for (const [n, key] of keys.entries()) {
-    const own = isIntegerKey(key) ? boundsOf(key, length) : undefined;
+    const own = isIntegerKey(key) ? measureKeys(key, length) : undefined;
     const plain: Reader = (given) => given[n];
     const [read, bounds] = own && own.places < 2 ** 32 ? [plain, own] : renumbered(plain);
     if (packed && places * bounds.places >= 2n ** 64n) {
@@ -126,16 +133,12 @@ export class JoinTable {
     else if (stored.length > 1) this.#numbering = numberSeveral(stored, length, probes);
     else this.#numbering = numberOne(stored[0], length, probes);
 
-    const { limit, set, numberOf, hasRepeats, held } = this.#numbering;
+    const { limit, set, numberOf, hasRepeats, rowsByNumber, held } = this.#numbering;
     this.limit = limit;
     this.keySet = stored.length === 1 ? set : undefined;
     this.isUnique = findsRows && !hasRepeats();
-    if (this.isUnique && set) {
-      const rows = DataBuffer.allocate(limit * 4);
-      const args = [table("uint", () => rows, true), numberOf(stored, length), position];
-      visit(apply({ name: "op_store_at", shader: "core/scatter", guarded: true }, args, types.bool), { length });
-      this.#rows = arrayData(types.uint32, limit, [rows]);
-    } else if (findsRows && !this.isUnique) {
+    if (this.isUnique) this.#rows = rowsByNumber?.();
+    else if (findsRows) {
       const numbers = column(evaluate(numberOf(stored, length), length));
       const sorted = sortByGroup(numbers, limit, { length, predicates: [isValid(numbers)] });
       [this.#rows, this.#starts] = [sorted.rows, sorted.offsets];
@@ -148,9 +151,12 @@ export class JoinTable {
     return this.#isPlain;
   }
 
-  /** The number of each row's keys as uint32, or null if the build side lacks them. */
-  numberOf(keys: readonly RowExpr[], length: number): RowExpr {
-    return this.#numbering.numberOf(this.#compared(keys, length), length);
+  /**
+   * The number of each row's keys as uint32, or null if the build side lacks them. With `mustMatch`, the caller drops such
+   * rows, so if there is a `keySet` they may get any number.
+   */
+  numberOf(keys: readonly RowExpr[], length: number, mustMatch = false): RowExpr {
+    return this.#numbering.numberOf(this.#compared(keys, length), length, mustMatch);
   }
 
   /** True where the build side has the keys, and otherwise false or null. */

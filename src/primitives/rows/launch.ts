@@ -1,10 +1,11 @@
-// The two ways to run a program once for each row. They only launch: the callers raise the program's faults.
+// The ways to run a program once for each row. They only launch: the callers raise the program's faults.
 
 import { type ArrayData, arrayData } from "../../arrow/data.js";
 import { bitmapBytes, widthOf } from "../../arrow/layout.js";
 import type { DataType } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
 import { Shader } from "../../device/shader.js";
+import { tierOfWhole } from "../../device/tiers.js";
 import { fusedShader, isReady } from "../tiers/choose.js";
 import { mapKernel, streamsInto } from "../tiers/map-kernel.js";
 import { Stepwise } from "../tiers/stepwise.js";
@@ -32,7 +33,7 @@ export function launchMap(program: FlatProgram, type: DataType): ArrayData {
   const { length, limit } = program.rows;
   const values = DataBuffer.allocate(program.output(0).ctype === "bool" ? bitmapBytes(length) : length * widthOf(type));
   const [bitmap, validity] = validityOf(program);
-  const { shader, gridFor } = mapKernel(program, "fused");
+  const { shader, gridFor } = mapKernel(program, tierOfWhole());
   if (isReady(shader, program))
     shader.run("map", gridFor(length), { values, validity, limit, rows: length, streams: streamsInto(values) });
   else {
@@ -40,6 +41,16 @@ export function launchMap(program: FlatProgram, type: DataType): ArrayData {
     new Stepwise(program, { into, stopsAtLimit: true }).pass.run();
   }
   return arrayData(type, length, [values], bitmap);
+}
+
+/** A bitmap of the rows that the program keeps. Its one output must say the same, which is how a fused kernel writes it. */
+export function launchMask(program: FlatProgram): DataBuffer {
+  const { length } = program.rows;
+  const mask = DataBuffer.allocate(bitmapBytes(length));
+  const { shader, gridFor } = mapKernel(program, tierOfWhole());
+  if (isReady(shader, program)) shader.run("map", gridFor(length), { values: mask, rows: length });
+  else new Stepwise(program, { keptInto: mask, skipsOutputs: true }).pass.run();
+  return mask;
 }
 
 /** Runs the program for what its functions write. */

@@ -198,13 +198,31 @@ function readRow(rows: ArrayData, place: number): number {
   return rows.buffers[0].view((rows.offset + place) * 4, 4).getUint32(0, true);
 }
 
+const isWorthSampling = (length: number, count: number): boolean => length >= 8 * SAMPLE_ROWS && count < length / 64;
+
+/**
+ * Some rows, ascending and as uint32, among which are the first `count` of any sort that starts with this key. Undefined
+ * if they would not be far fewer than all.
+ */
+export function candidateRows(key: SortKey, length: number, count: number): ArrayData | undefined {
+  if (length <= FEW_ROWS || count === 0 || count > length / 4) return undefined;
+  const keys = storeKeys([key], length);
+  if (keys.length === 0) return undefined;
+  let rows = isWorthSampling(length, count) ? likelyFirst(keys, length, count) : undefined;
+  if (!rows || rows.length < count) {
+    const selector = new Selector(keys, length);
+    rows = rowsWithin(selector.word, 0n, selector.around(count - 1).high, length);
+  }
+  return rows.length < length / 2 ? rows : undefined;
+}
+
 /** The first `wanted` rows of the stable sort, or all if there are fewer, as uint32. */
 export function firstRows(given: readonly SortKey[], length: number, wanted: number): ArrayData {
   checkRows(length, "A column");
   const count = Math.min(wanted, length);
   if (count === 0) return arrayData(types.uint32, 0, [DataBuffer.allocate(0)]);
   const keys = storeKeys(given, length);
-  if (keys.length > 0 && length >= 8 * SAMPLE_ROWS && count < length / 64) {
+  if (keys.length > 0 && isWorthSampling(length, count)) {
     const rows = likelyFirst(keys, length, count);
     if (rows.length >= count && rows.length < length / 4) {
       return pick(rows, selectFirst(keysAt(keys, rows), rows.length, count));

@@ -27,6 +27,14 @@ export function denseRanks(keys: readonly SortKey[], length: number): ArrayData 
   return denseRanksOf(sortRows(keys, length));
 }
 
+/** Whether any two of the first `count` sorted rows have equal keys. */
+export function hasTies({ startsRun }: Sorted, count: number): boolean {
+  return (
+    count > 1 &&
+    reduceToHost([{ op: "add", value: converted(startsRun(), types.uint64) }], { length: count })[0] < count
+  );
+}
+
 export interface SortedGroups {
   /** The kept rows, group after group and in their own order within each, as uint32. */
   readonly rows: ArrayData;

@@ -2,7 +2,7 @@
 
 import type { ModuleOptions } from "../../device/module.js";
 import { Shader } from "../../device/shader.js";
-import { takesFused } from "../../device/tiers.js";
+import { takesFused, tierOfWhole } from "../../device/tiers.js";
 import type { FlatProgram } from "../rows/flat-program.js";
 import { StoredOutputs } from "./stored.js";
 
@@ -17,12 +17,13 @@ export function inFusableParts<T>(outputs: readonly T[]): T[][] {
 
 /** Whether to run the shader, which is fused with this program. */
 export function isReady(fused: Shader, program: FlatProgram): boolean {
+  if (fused.tier === "generic") return true;
   return program.canFuse && takesFused(fused, program.rows.length * program.operations);
 }
 
 /** The shader fused with the program, if that is ready. */
 export function fusedShader(name: string, options: ModuleOptions, program: FlatProgram): Shader | undefined {
-  const fused = new Shader(name, options, program, "fused");
+  const fused = new Shader(name, options, program, tierOfWhole());
   return isReady(fused, program) ? fused : undefined;
 }
 

@@ -44,6 +44,8 @@ export interface StepwiseOptions {
   readonly into?: ReadonlyMap<number, (nullable: boolean) => Destination>;
   /** A bitmap for the rows that the predicates keep. */
   readonly keptInto?: DataBuffer;
+  /** Whether that bitmap is all that is wanted. */
+  readonly skipsOutputs?: boolean;
   /** A step to leave to the caller's own kernel. */
   readonly leaves?: number;
   /** A number that must divide the rows of a block, and is a power of two. */
@@ -60,6 +62,21 @@ interface Computed extends Vector {
   /** The scratch memory that it holds, each with its bytes for a row. */
   readonly scratch?: readonly (readonly [memory: Argument, width: number])[];
 }
+
+/** Gives the buffers that a step is written to, or nothing if scratch memory will do. */
+type Into = (nullable: boolean) => Partial<Destination> | undefined;
+
+interface Bitmap {
+  readonly bits: Argument;
+  readonly shift?: number;
+}
+
+/** The operands of `op_all_valid`. */
+const BITMAPS_AT_ONCE = 4;
+
+/** A bool is true where all of these are set. */
+const bitmapsOf = ({ values, validity, shift }: Vector): Bitmap[] =>
+  [values, validity].filter((bits) => bits !== undefined).map((bits) => ({ bits, shift }));
 
 const asItIs = (expr: RowExpr): Lowered => expr as Lowered;
 const isArgument = ({ node }: Step): boolean => node.kind === "parameter" || node.kind === "table";
@@ -79,8 +96,9 @@ export class Stepwise {
   /** Scratch memory that no later step reads, by its bytes for a row. */
   readonly #spare = new Map<number, Argument[]>();
   readonly #limit?: DataBuffer;
-  /** The rows that the conditions so far keep. */
-  #kept?: Vector;
+  /** Bitmaps that are all set in just the rows that the conditions so far keep. They are combined when that is needed. */
+  #kept: Bitmap[] = [];
+  #hasWrittenKept = false;
 
   /** Records the launches. The caller may add its own to `pass`, and then runs that. */
   constructor(
@@ -100,12 +118,14 @@ export class Stepwise {
     const lastReadBy = this.#lastReadBy();
     const { conditions } = program;
     let applied = 0;
-    this.#steps.forEach((_, n) => {
+    const end = options.skipsOutputs ? conditions[conditions.length - 1].after : this.#steps.length;
+    for (let n = 0; n < end; n++) {
       this.#compute(n);
       for (; conditions[applied]?.after === n + 1; applied++)
-        this.#keepOnly(conditions[applied].step, applied === conditions.length - 1);
+        this.#kept.push(...bitmapsOf(this.#vectorOf(conditions[applied].step)));
       for (const step of lastReadBy.get(n) ?? []) this.#release(step);
-    });
+    }
+    if (options.keptInto && !this.#hasWrittenKept) this.#kept = bitmapsOf(this.#allSet(this.#kept, options.keptInto));
   }
 
   /** A program over one block, with these of the outputs. It keeps the rows that the whole program does. */
@@ -160,7 +180,8 @@ export class Stepwise {
   }
 
   #keeps(): RowExpr {
-    return bitsOrTrue(this.#kept?.values, this.#kept?.shift);
+    if (this.#kept.length > 1) this.#kept = bitmapsOf(this.#allSet(this.#kept));
+    return bitsOrTrue(this.#kept[0]?.bits, this.#kept[0]?.shift);
   }
 
   /** The vector of a step that has been computed, or of a parameter. */
@@ -237,7 +258,8 @@ export class Stepwise {
     }
     if (node.kind === "apply" && node.op.name === "op_both_true" && !this.#isInlined(n)) {
       const destination = into?.(false);
-      this.#vectors[n] = this.#bothTrue(this.#vectorOf(args[0]), this.#vectorOf(args[1]), destination?.values);
+      const bitmaps = args.flatMap((arg) => bitmapsOf(this.#vectorOf(arg)));
+      this.#vectors[n] = this.#allSet(bitmaps, destination?.values);
       return;
     }
     const expr = this.#expression(n);
@@ -254,15 +276,20 @@ export class Stepwise {
     const varies = ({ args }: Step): boolean => args.some((arg) => this.#vectors[arg] && !this.#vectors[arg].isUniform);
     const isUniform =
       !into && !keeps && node.kind !== "column" && node.kind !== "position" && !this.#inKernel(n, varies);
-    this.#vectors[n] = this.#launch(expr, keeps, isUniform, into);
+    this.#vectors[n] = this.#launch(expr, keeps, isUniform, into ?? (isUniform ? undefined : this.#intoKept(n)));
   }
 
-  #launch(
-    expr: RowExpr,
-    keeps: boolean,
-    isUniform: boolean,
-    into?: (nullable: boolean) => Partial<Destination>,
-  ): Computed {
+  /** The only condition is written straight to the bitmap of kept rows, unless it has nulls. */
+  #intoKept(n: number): Into | undefined {
+    const [{ keptInto }, { conditions }] = [this.options, this.program];
+    if (!keptInto || conditions.length > 1 || conditions[0].step !== n) return undefined;
+    return (nullable) => {
+      this.#hasWrittenKept = !nullable;
+      return nullable ? undefined : { values: keptInto };
+    };
+  }
+
+  #launch(expr: RowExpr, keeps: boolean, isUniform: boolean, into?: Into): Computed {
     const { pass } = this;
     const program = this.#program([expr], keeps);
     const output = program.output(0);
@@ -289,19 +316,17 @@ export class Stepwise {
     return { values, validity, isUniform, scratch };
   }
 
-  /** Whether both bools are true. The kernel takes their bitmaps as the validity of its operands, and so a word at a time. */
-  #bothTrue(x: Vector | undefined, y: Vector, into?: DataBuffer): Computed {
-    const bitmaps = [x, y].flatMap((each) =>
-      [each?.values, each?.validity].map((bits) => bitmapColumn(bits, each?.shift)),
+  /** Where all the bitmaps are set. The kernel takes them as the validity of its operands, and so a word at a time. */
+  #allSet(bitmaps: readonly Bitmap[], into?: DataBuffer): Computed {
+    if (bitmaps.length > BITMAPS_AT_ONCE) {
+      const first = this.#allSet(bitmaps.slice(0, BITMAPS_AT_ONCE));
+      return this.#allSet([...bitmapsOf(first), ...bitmaps.slice(BITMAPS_AT_ONCE)], into);
+    }
+    const columns = Array.from({ length: BITMAPS_AT_ONCE }, (_, n) =>
+      bitmapColumn(bitmaps[n]?.bits, bitmaps[n]?.shift),
     );
-    const all = apply({ name: "op_all_valid", shader: "core/basic" }, bitmaps, types.bool);
+    const all = apply({ name: "op_all_valid", shader: "core/basic" }, columns, types.bool);
     const { validity, scratch } = this.#launch(all, false, false, into && (() => ({ validity: into })));
     return { values: validity, scratch };
-  }
-
-  #keepOnly(condition: number, isLast: boolean): void {
-    const into = isLast ? this.options.keptInto : undefined;
-    const holds = this.#vectorOf(condition);
-    this.#kept = !this.#kept && !into && holds.validity === undefined ? holds : this.#bothTrue(this.#kept, holds, into);
   }
 }
