@@ -15,6 +15,9 @@ struct Args {
   uint width;
   // Set if there are too many values to stay in a CPU's cache.
   uint streams;
+  // For `decode_chosen`: the numbers of the values to decode, ascending.
+  device const uint* chosen;
+  uint chosen_count;
 
   device const Word* dense;
   device const uint* bitmap;
@@ -142,13 +145,21 @@ inline void put_entry(constant Args& a, device Word* to, ulong place, Page page,
   if (STORED == 8) put_integer<STREAMS>(to, place, long(load_eight(stored)));
 }
 
+// Finds a page's runs of dictionary indices, and the bits of each index.
+inline uint start_indices(constant Args& a, Page page, uint stored, thread Section& in, thread uint& width) {
+  in = Section{a.bytes + page.values, page.values_size};
+  if (in.size == 0 || ulong(page.dictionary_size) * stored > page.stored_dictionary_size) return PAGE_CUT_SHORT;
+  width = in.at[0];
+  skip_bytes(in, 1);
+  return width > 32 || page.dictionary_size == 0 ? PAGE_BAD_INDEX : PAGE_SOUND;
+}
+
 template <uint STORED, bool STREAMS>
 inline uint decode_indices(constant Args& a, Page page, uint lane) {
-  Section in = {a.bytes + page.values, page.values_size};
-  if (in.size == 0 || ulong(page.dictionary_size) * STORED > page.stored_dictionary_size) return PAGE_CUT_SHORT;
-  const uint width = in.at[0];
-  if (width > 32 || page.dictionary_size == 0) return PAGE_BAD_INDEX;
-  skip_bytes(in, 1);
+  Section in;
+  uint width;
+  const uint found = start_indices(a, page, STORED, in, width);
+  if (found != PAGE_SOUND) return found;
   const uint last = page.dictionary_size - 1;
   NumberRun run;
   for (uint done = 0; done < page.count; done += run.count) {
@@ -200,6 +211,73 @@ PER_ITEM decode_values(constant Args& a, Index item) {
 #ifdef HAS_STREAMING_STORES
   finish_streaming();
 #endif
+}
+
+// How many of the chosen values come before this one.
+inline uint chosen_before(constant Args& a, ulong value) {
+  uint low = 0;
+  for (uint high = a.chosen_count; low < high;) {
+    const uint middle = low + (high - low) / 2;
+    if (a.chosen[middle] < value)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+// These three write the places from `place` to `end` of the result, whose values all lie in the page.
+template <uint STORED>
+inline uint choose_indices(constant Args& a, Page page, uint place, uint end) {
+  Section in;
+  uint width;
+  const uint found = start_indices(a, page, STORED, in, width);
+  if (found != PAGE_SOUND) return found;
+  NumberRun run;
+  for (uint done = 0; place < end; done += run.count) {
+    if (!next_run(in, width, page.count - done, run)) return PAGE_CUT_SHORT;
+    for (uint i = 0; place < end && (i = a.chosen[place] - page.first_value - done) < run.count; place++) {
+      const uint index = run.is_packed ? packed_number(run.packed, width, i) : run.repeated;
+      if (index >= page.dictionary_size) return PAGE_BAD_INDEX;
+      put_entry<STORED, false>(a, a.values, place, page, index);
+    }
+  }
+  return PAGE_SOUND;
+}
+
+inline uint choose_views(constant Args& a, Page page, uint place, uint end) {
+  Section in = {a.bytes + page.values, page.values_size};
+  for (uint value = page.first_value; place < end; value++) {
+    Bytes bytes;
+    if (!read_byte_array(in, bytes)) return PAGE_CUT_SHORT;
+    if (value == a.chosen[place]) put_view(a.values, place++, bytes, 0, a.bytes);
+  }
+  return PAGE_SOUND;
+}
+
+inline uint choose_numbers(constant Args& a, Page page, uint place, uint end) {
+  if (ulong(page.count) * a.width > page.values_size) return PAGE_CUT_SHORT;
+  for (; place < end; place++) {
+    device const uchar* at = a.bytes + page.values + ulong(a.chosen[place] - page.first_value) * a.width;
+    put_integer(a.values, place, a.width == 4 ? long(int(load_four(at))) : long(load_eight(at)));
+  }
+  return PAGE_SOUND;
+}
+
+inline uint choose_in_page(constant Args& a, Page page, uint place, uint end) {
+  if (page.encoding != PAGE_DICTIONARY)
+    return VIEWS ? choose_views(a, page, place, end) : choose_numbers(a, page, place, end);
+  if (VIEWS || a.width == 0) return choose_indices<0>(a, page, place, end);
+  return a.width == 4 ? choose_indices<4>(a, page, place, end) : choose_indices<8>(a, page, place, end);
+}
+
+// Per page, on the CPU: only the chosen values, which are views, codes or little-endian numbers.
+PER_ITEM decode_chosen(constant Args& a, Index item) {
+  if (TEAM > 1 || WORDS == 0) return;
+  const Page page = a.pages[item];
+  const uint place = chosen_before(a, page.first_value);
+  const uint end = chosen_before(a, ulong(page.first_value) + page.count);
+  if (place < end) report_page(a.fault, choose_in_page(a, page, place, end));
 }
 
 // Each word of the bitmap has a team of WORD_TEAM. Nulls get zeros.

@@ -72,11 +72,11 @@ export class DiskCache {
   /** The path of the key's binary, if it is there and whole. */
   find(key: string): string | undefined {
     try {
-      const link = join(this.folder, key);
+      const link = `${this.folder}/${key}`;
       // Most keys that are looked for are those of fused kernels, and are absent. An exception would cost far more.
       if (!existsSync(link)) return undefined;
       const name = readlinkSync(link);
-      const path = join(this.folder, name);
+      const path = `${this.folder}/${name}`;
       if (!this.#sound.has(name) && `${digest(readFileSync(path))}.bin` !== name) return undefined;
       this.#sound.add(name);
       return path;

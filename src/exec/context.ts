@@ -17,6 +17,7 @@ import { renumbered } from "../primitives/rows/faults.js";
 import type { Batch } from "./batch.js";
 import { bytesOf } from "./detach.js";
 import type { Demand, Flow } from "./flow.js";
+import { Prefetcher } from "./prefetcher.js";
 import { type Step, traced } from "./trace.js";
 import type { Vector } from "./vector.js";
 
@@ -81,8 +82,9 @@ export class Context {
   readonly keySets = new Map<number, BuildKeys>();
   /** Functions that give a node's rows in place of its operator, as for a shared subplan that has been computed. */
   readonly standIns = new Map<PlanNode, () => Flow>();
+  readonly prefetcher: Prefetcher = new Prefetcher();
   /** What lasts until the run ends. */
-  readonly resources: Disposable[] = [];
+  readonly resources: Disposable[] = [this.prefetcher];
   /** Sources that are being closed. The run is over only when these have settled. */
   readonly closing: Promise<unknown>[] = [];
   readonly #steps = new Map<PlanNode, Step[]>();

@@ -28,6 +28,8 @@ export interface Demand {
   readonly reads: "all" | "whole" | "first" | "each";
   /** Set when every row is to be kept in memory, so that a result which cannot fit is refused before it is made. */
   readonly keeps?: boolean;
+  /** Set if most columns may be read in only a few of the rows, as after a filter. A file then decodes no others. */
+  readonly isSparse?: boolean;
 }
 
 export const ALL: Demand = { reads: "all" };

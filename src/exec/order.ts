@@ -1,14 +1,14 @@
 // Puts the rows of one batch in order.
 
-import { sliceArray } from "../arrow/data.js";
+import { oneChunk, sliceArray } from "../arrow/data.js";
 import type { OrderKey, PlanNode } from "../plan/node.js";
 import { FEW_ROWS } from "../primitives/grid.js";
-import { candidateRows, firstRows } from "../primitives/sort/radix-select.js";
 import { hasTies, sortRows } from "../primitives/sort/sort.js";
 import type { SortKey } from "../primitives/sort/sort-keys.js";
+import { candidateRows, firstRows } from "../primitives/sort/top-k.js";
 import type { Batch } from "./batch.js";
 import type { Context } from "./context.js";
-import { Reader, Stored } from "./vector.js";
+import { Ascending, Reader, Stored } from "./vector.js";
 
 export function sortKeysOf(batch: Batch, keys: readonly OrderKey[], reader: Reader): SortKey[] {
   return keys.map(({ column, ...direction }) => ({ value: reader.read(batch.vector(column)), ...direction }));
@@ -29,12 +29,12 @@ export function orderOf(
   });
 }
 
-/** Drops rows that the first key alone keeps out of the first `limit`, so that the other keys are not computed for them. */
+/** Drops rows that the first key alone keeps out of the first `limit`, so that no other column is computed for them. */
 function narrowed(context: Context, node: PlanNode, batch: Batch, keys: readonly OrderKey[], limit?: number): Batch {
-  if (limit === undefined || keys.length < 2 || batch.length <= FEW_ROWS) return batch;
+  if (limit === undefined || keys.length === 0 || batch.length <= FEW_ROWS) return batch;
   const rows = context.step(node, batch, [batch.vector(keys[0].column)], () => {
     const found = candidateRows(sortKeysOf(batch, [keys[0]], new Reader())[0], batch.length, limit);
-    return found && Stored.of(found, batch.arena);
+    return found && new Ascending(oneChunk(batch.arena.keep(found)), batch.arena);
   });
   return rows ? batch.picked(rows) : batch;
 }

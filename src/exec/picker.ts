@@ -41,7 +41,9 @@ export class Picker {
   }
 
   /** A build side's few rows are read from a compact copy, which stays in a cache where their source would not. */
-  #isWorthStoring({ length, source, type }: Gathered): boolean {
+  #isWorthStoring({ length, source, type, undecoded }: Gathered): boolean {
+    // Rows in any other order could be read only by decoding them all.
+    if (undecoded && !this.rows.ascends) return true;
     const isFlat = ["fixed", "bits", "dictionary"].includes(layoutOf(type).kind);
     return this.fromBuildSide && length * (isFlat ? 1 : 8) <= this.rows.length && (isFlat || length < source.length);
   }

@@ -56,6 +56,7 @@ function* resultsOf(context: Context, inBatches: boolean): Results {
   try {
     if (!inBatches) {
       using _ = runsUsersCode(context.plan) ? undefined : runningQuery();
+      context.prefetcher.start(context.plan);
       yield* drained(context.flowOf(root, { reads: "all", keeps: true }), (batch) => pieces.add(batch));
       using arena = new Arena();
       return yield taken(context, pieces, arena);

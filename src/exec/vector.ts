@@ -5,6 +5,7 @@ import { type ArrayData, type ChunkedData, oneChunk, sliceChunked } from "../arr
 import { layoutOf, widthOf } from "../arrow/layout.js";
 import { type DataType, types } from "../arrow/type.js";
 import { currentDevice } from "../device/current.js";
+import type { UndecodedColumn } from "../io/source.js";
 import { MOST_FUSED_TERMS } from "../plan/bind.js";
 import { checked } from "../primitives/columns/checked.js";
 import { concatenate } from "../primitives/columns/concatenate.js";
@@ -55,6 +56,11 @@ export abstract class Vector {
   /** The vectors that it is computed from. */
   get inputs(): readonly Vector[] {
     return [];
+  }
+
+  /** Whether it is known to hold row numbers that strictly ascend. */
+  get ascends(): boolean {
+    return false;
   }
 
   data(): ArrayData {
@@ -122,6 +128,27 @@ export class Stored extends Vector {
 
   protected compute(): ArrayData {
     return checked(concatenate(this.stored.type, this.stored.chunks));
+  }
+}
+
+/** Row numbers that strictly ascend, as uint32. */
+export class Ascending extends Stored {
+  override get ascends(): boolean {
+    return true;
+  }
+}
+
+/** A column that is still in its file's pages. Whoever makes it keeps their buffers. */
+export class Undecoded extends Vector {
+  constructor(
+    readonly column: UndecodedColumn,
+    arena: Arena,
+  ) {
+    super(column.type, column.length, arena);
+  }
+
+  protected compute(): ArrayData {
+    return this.column.decode();
   }
 }
 
@@ -193,6 +220,10 @@ export class Counting extends Vector {
     super(type, length, arena);
   }
 
+  override get ascends(): boolean {
+    return true;
+  }
+
   /** Its value in a given row. */
   get formula(): Formula {
     return { type: this.type, size: 2, build: ([row]) => converted(stepped(row, this.first), this.type) };
@@ -216,6 +247,10 @@ export class Selected extends Vector {
     super(types.uint32, selection.count, arena);
   }
 
+  override get ascends(): boolean {
+    return true;
+  }
+
   protected compute(): ArrayData {
     return this.selection.indices();
   }
@@ -223,6 +258,9 @@ export class Selected extends Vector {
 
 /** Below this share of the rows, reading each by its number is quicker than sweeping over them all. */
 const SPARSEST_SWEEP = 1 / 8;
+
+/** Up to this share of a column's rows are sooner decoded on their own than all are decoded and those then moved. */
+const MOST_DECODED_SHARE = 1 / 2;
 
 /** A column of up to this size stays in a CPU's cache. */
 const CACHED_BYTES = 2 ** 20;
@@ -245,8 +283,19 @@ export class Gathered extends Vector {
     return this.known ? 1 : 2 + (this.rows instanceof Derived ? this.rows.size : 1);
   }
 
+  override get ascends(): boolean {
+    return this.source.ascends && this.rows.ascends;
+  }
+
+  /** Its source, if the CPU would decode just these rows of that. */
+  get undecoded(): Undecoded | undefined {
+    const { source } = this;
+    const suits = source instanceof Undecoded && !source.known && this.length <= source.length * MOST_DECODED_SHARE;
+    return suits && this.rows.ascends ? source : undefined;
+  }
+
   override exprIn(reader: Reader): RowExpr {
-    if (this.known || this.#isWorthGathering) return column(this.data());
+    if (this.known || this.undecoded || this.#isWorthGathering) return column(this.data());
     // A join's probe runs in the kernel that reads the build side's columns.
     return lookup(this.source.data(), this.rows instanceof Derived ? reader.read(this.rows) : column(this.rows.data()));
   }
@@ -259,6 +308,7 @@ export class Gathered extends Vector {
   }
 
   protected compute(): ArrayData {
+    if (this.undecoded && currentDevice().form === "cpu") return this.undecoded.column.decode(this.rows.data());
     const [source, { rows, length }] = [this.source.data(), this];
     const sweeps = rows instanceof Selected && length >= source.length * SPARSEST_SWEEP && Selection.compacts(source);
     return sweeps ? rows.selection.apply(source) : gather(source, column(rows.data()), length);

@@ -27,7 +27,7 @@ import {
 import { openParquet } from "./parquet/index.js";
 import { columnsNamed, type ParquetReading, parquetSource, readParquet } from "./parquet/source.js";
 import { type Reporter, startReport } from "./progress.js";
-import type { ScanRequest, Source } from "./source.js";
+import type { ScanBatch, ScanRequest, Source } from "./source.js";
 
 const SIGNATURES: readonly (readonly [string, FileFormat])[] = [
   ["PAR1\x15", "parquet"],
@@ -45,7 +45,7 @@ function firstBytes(path: string): string {
 }
 
 /** It does not yield, which for each of a data set's small files would take longer than reading it does. */
-async function examine(path: string): Promise<{ size: number; format?: FileFormat }> {
+function examine(path: string): { size: number; format?: FileFormat } {
   const refuse = (why: string): never => {
     throw new BroadheadError("io", `Cannot read ${path}: ${why}.`);
   };
@@ -77,20 +77,23 @@ export interface Examined {
   readonly mayLackColumns?: boolean;
 }
 
-export async function examined(caller: "read" | "scan", path: string, given: Options): Promise<Examined> {
-  const { size, format: signed } = await examine(path).catch((error) =>
-    Promise.reject(fileError(`Cannot read ${path}`, error)),
-  );
-  const format = given?.format ?? signed ?? fromName(path).format;
+export function examined(caller: "read" | "scan", path: string, given: Options): Examined {
+  let found: ReturnType<typeof examine>;
+  try {
+    found = examine(path);
+  } catch (error) {
+    throw fileError(`Cannot read ${path}`, error);
+  }
+  const format = given?.format ?? found.format ?? fromName(path).format;
   if (!format) throw unknownFormat(path);
-  return { path, size, format, options: checkOptions(caller, given, READ_RULES, format) };
+  return { path, size: found.size, format, options: checkOptions(caller, given, READ_RULES, format) };
 }
 
 /** A file as a source. A reading can be told to report its progress elsewhere than the file's options say. */
 export interface FileSource extends Omit<Source, "name" | "read"> {
-  read(request: ScanRequest, progress?: Options["progress"]): AsyncIterable<TableData>;
+  read(request: ScanRequest, progress?: Options["progress"]): AsyncIterable<ScanBatch>;
   /** For Parquet, the file as it is now. */
-  parquet?(): Promise<ParquetReading>;
+  parquet?(): ParquetReading;
 }
 
 const reporterFor = ({ path, size, options }: Examined, progress = options.progress): Reporter =>
@@ -172,14 +175,10 @@ async function pythonSource(file: Examined): Promise<FileSource> {
     metadata,
     sharesBuffers: true,
     async *read({ columns }, progress = file.options.progress) {
-      const now = { ...file, ...(await examined("scan", file.path, { ...file.options, progress })) };
+      const now = { ...file, ...examined("scan", file.path, { ...file.options, progress }) };
       for await (const batch of readFile(now, "batches")) {
         checkUnchanged(file.path, fields, batch.fields);
-        yield {
-          fields: columns.map((i) => fields[i]),
-          columns: columns.map((i) => batch.columns[i]),
-          length: batch.length,
-        };
+        yield { columns: columns.map((i) => batch.columns[i]), length: batch.length };
       }
     },
   };
@@ -196,28 +195,33 @@ function checkUnchanged(path: string, before: readonly Field[], now: readonly Fi
 
 /** Each reading takes the file as it is then, which may have been written again since it was scanned. */
 function reopenedParquet(file: Examined): FileSource {
-  let [stamp, reading] = [stampOf(file.path), parquetReading(file, "batches")];
-  const source = parquetSource(reading);
-  const parquet = async (): Promise<ParquetReading> => {
-    if (stampOf(file.path) === stamp) return reading;
-    const now = parquetReading({ ...file, ...(await examined("scan", file.path, file.options)) }, "batches");
-    checkUnchanged(file.path, source.fields, parquetSource(now).fields);
-    [stamp, reading] = [stampOf(file.path), now];
+  let [version, reading] = [versionAt(file.path), parquetReading(file, "batches")];
+  let source = parquetSource(reading);
+  const { fields } = source;
+  const isUnchanged = (): boolean => versionAt(file.path) === version;
+  const parquet = (): ParquetReading => {
+    if (isUnchanged()) return reading;
+    const now = parquetReading({ ...file, ...examined("scan", file.path, file.options) }, "batches");
+    checkUnchanged(file.path, fields, parquetSource(now).fields);
+    [version, reading, source] = [versionAt(file.path), now, parquetSource(now)];
     return now;
   };
   return {
     ...source,
     parquet,
-    sample: (column) => (stampOf(file.path) === stamp ? parquetSource(reading).sample?.(column) : undefined),
+    sample: (column) => (isUnchanged() ? source.sample?.(column) : undefined),
+    prefetch: (request, bytes) => source.prefetch?.(request, bytes),
     async *read(request, progress) {
-      yield* parquetSource(await parquet()).read(request, progress);
+      parquet();
+      yield* source.read(request, progress);
     },
   };
 }
 
-function stampOf(path: string): string {
+/** It differs once the file has been written or replaced. */
+export function versionAt(path: string): string {
   const status = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return `${status?.ino} ${status?.size} ${status?.mtimeNs}`;
+  return `${status?.dev} ${status?.ino} ${status?.size} ${status?.mtimeNs} ${status?.ctimeNs}`;
 }
 
 export async function fileSource(file: Examined): Promise<FileSource> {

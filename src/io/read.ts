@@ -27,7 +27,7 @@ function membersOf(caller: "read" | "scan", paths: Paths, given: Options): Membe
 /** Each batch is valid until the next is asked for. */
 export async function* readWhole(paths: Paths, options: Options): AsyncGenerator<TableData> {
   const members = membersOf("read", paths, options);
-  yield* members ? readDataSet(members) : readWholeFile(await examined("read", paths as string, options));
+  yield* members ? readDataSet(members) : readWholeFile(examined("read", paths as string, options));
 }
 
 /** The source holds no descriptor between readings. */
@@ -35,7 +35,7 @@ export async function openSource(paths: Paths, given: Options): Promise<Source> 
   const members = membersOf("scan", paths, given);
   const source = members
     ? await dataSetSource(members)
-    : { ...(await fileSource(await examined("scan", paths as string, given))), name: basename(paths as string) };
+    : { ...(await fileSource(examined("scan", paths as string, given))), name: basename(paths as string) };
   const { progress, showLine, opener, ...options } = given;
   return { ...source, address: { paths, options } };
 }

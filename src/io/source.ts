@@ -1,8 +1,9 @@
 // What the executor asks of anything that a plan scans in batches.
 
-import type { ArrayData, ChunkedData, TableData } from "../arrow/data.js";
+import type { ArrayData, ChunkedData } from "../arrow/data.js";
 import { layoutOf } from "../arrow/layout.js";
 import type { DataType, Field, Metadata } from "../arrow/type.js";
+import { cpuDevice } from "../device/cpu.js";
 
 /**
  * A fact about every row that the query wants. A source may use it to skip files, row groups or pages, and may also
@@ -29,6 +30,39 @@ export interface ScanRequest {
   readonly mayStopEarly?: boolean;
   /** The numbers of the partitions that may have wanted rows, ascending. By default all may. */
   readonly partitions?: readonly number[];
+  /** The positions of the columns that may come undecoded, because the query may need few of their rows. */
+  readonly undecoded?: readonly number[];
+  /** What `prefetch` has given for this reading. */
+  readonly prefetched?: Prefetched;
+}
+
+/** A column of a batch that is decoded only when it is read. Its errors name the file, as those of the reading do. */
+export interface UndecodedColumn {
+  /** Of what `decode` gives: the column's own type, a lighter form, or the codes of `dictionary`. */
+  readonly type: DataType;
+  readonly length: number;
+  readonly dictionary?: ArrayData;
+  /** The buffers that `decode` reads. */
+  readonly held: unknown;
+  /** All the rows, or on the CPU those whose numbers are given, strictly ascending and as uint32. */
+  decode(rows?: ArrayData): ArrayData;
+}
+
+export const isDecoded = (column: ChunkedData | UndecodedColumn): column is ChunkedData => "chunks" in column;
+
+export interface ScanBatch {
+  readonly columns: readonly (ChunkedData | UndecodedColumn)[];
+  readonly length: number;
+  /** If several files are read as one, how many of the rows each has given. */
+  readonly rowsByFile?: readonly number[];
+}
+
+/** So many bytes are loaded ahead of their turn. That keeps every thread busy for some tens of milliseconds. */
+export const bytesAhead = (): number => 2 ** 25 * cpuDevice().workers;
+
+/** The start of a reading, which other threads are loading. Disposing of it drops whatever has not been used. */
+export interface Prefetched extends Disposable {
+  readonly bytes: number;
 }
 
 /**
@@ -36,7 +70,7 @@ export interface ScanRequest {
  * A column may come dictionary-encoded or in a lighter form although its field is not. Ending the iteration early
  * closes any file.
  */
-export type SourceBatches = Iterable<TableData> | AsyncIterable<TableData>;
+export type SourceBatches = Iterable<ScanBatch> | AsyncIterable<ScanBatch>;
 
 /**
  * Whether a column of the first type holds values of the second in a form that is sooner read from a file: a decimal in
@@ -73,6 +107,8 @@ export interface Source {
     readonly values: readonly (ChunkedData | undefined)[];
   };
   read(request: ScanRequest): SourceBatches;
+  /** Starts to load about `bytes` of the first batch of a reading that will come later. It raises no error about the file. */
+  prefetch?(request: ScanRequest, bytes: number): Prefetched | undefined;
   /** Some rows of one column, if they are cheap to get. They are the same rows for every column, and may be neighbours. */
   sample?(column: number): ChunkedData | undefined;
   /** For a column of integers, about how many lie between its least and its greatest. */

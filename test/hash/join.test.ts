@@ -121,3 +121,14 @@ test("a result that cannot fit is refused before it is made, with its number of 
   const wide = same.slice(0, 60_000).withColumns({ text: Array(60_000).fill("x".repeat(1000)) });
   assert.throws(() => wide.join(wide, "k").numRows, { kind: "memory", message: /has 3600000000 rows, which need/ });
 });
+
+testOnDevices("build keys that rise from row to row, or nearly do, find their rows", () => {
+  const random = randomNumbers(31);
+  const rising = [];
+  for (let key = -70; rising.length < 400; key += 1 + Math.floor(random() ** 6 * 150)) rising.push(key);
+  const probes = Array.from({ length: 1500 }, (_, row) => (row % 3 ? rising[row % 400] : row * 5 - 200));
+  const changed = (row, key) => rising.with(row, key);
+  for (const keys of [rising, changed(399, rising[398]), changed(0, rising[7] + 1), changed(200, null), [rising[3]]]) {
+    checkJoins({ key: bh.array(probes, "int32") }, { key: bh.array([0, ...keys], "int32").slice(1) });
+  }
+});

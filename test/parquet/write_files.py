@@ -221,8 +221,27 @@ def coded():
     yield "coded", pa.table({"city": cities, "n": range(len(cities))}), {"row_group_size": 9000}
 
 
+def long_columns():
+    """Columns that a scan can leave undecoded, in dictionary pages, in plain ones, and in the first and then the second."""
+    rows = 80_000
+    kinds = {kind: make for kind, make in FLAT.items() if kind != pa.bool_()}
+    pools = [pa.array([make() for _ in range(3000)], kind) for kind, make in kinds.items() if "view" not in str(kind)]
+    picks = pa.array([rng.randrange(3000) if row % 9000 > 500 else 7 for row in range(rows)])
+    columns = {f"c{n}": pool.take(picks) for n, pool in enumerate(pools) if not pa.types.is_dictionary(pool.type)}
+    columns["few"] = pa.array([WORDS[row * row % 8] for row in range(rows)])
+    columns["gaps"] = pa.array([None if row % 5 == 0 else row for row in range(rows)])
+    table = pa.table({"row": range(rows), "draw": picks, **columns})
+    pages = {"row_group_size": 30_000, "data_page_size": 20_000, "store_decimal_as_integer": True}
+    yield "dictionary", table, pages
+    yield "plain", table, {**pages, "use_dictionary": False}
+    yield "mixed", table, {**pages, "dictionary_pagesize_limit": 4000}
+    sevens = pa.table({"row": range(rows), "code": [row % 7 for row in range(rows)]})
+    yield "sevens", sevens, {"compression": "none", "use_dictionary": ["code"]}
+
+
 SETS = {
     "coded": coded,
+    "long-columns": long_columns,
     "long-pages": long_pages,
     "one-page": one_page,
     "values": values,

@@ -86,3 +86,26 @@ test("a sort of sorted rows is one sort, whose ties keep the earlier order", () 
   );
   assert.deepEqual(query.column("note").toArray(), [39_998, 39_991]);
 });
+
+test("the order of joined rows is restored below a grouping only if the sort above has ties", () => {
+  const backwards = shops
+    .filter(col("shop").modulo(50).lt(5))
+    .sort("shop", { descending: true })
+    .select("shop", "town");
+  const known = bh.table(backwards.toArrow());
+  const totalsOf = (value) => known.join(sales, "shop").groupBy("shop").agg({ total: value.sum() });
+  const skipsSort = (query) => !query.explain().includes("radix");
+  const shopsOf = (query) => query.column("shop").toArray();
+
+  const untied = totalsOf(col("note")).sort("total").head(3);
+  assert.ok(stepsOf(untied).includes("Sort by row, row; only if the sort above has ties"));
+  assert.ok(skipsSort(untied));
+  assert.deepEqual(shopsOf(untied), [0, 1, 2]);
+
+  // The groups come as the left table has them, which is the reverse of the order in which they are found.
+  const tied = totalsOf(col("item"));
+  assert.ok(!skipsSort(tied.sort("total")));
+  assert.deepEqual(shopsOf(tied.sort("total")).slice(0, 3), [350, 300, 250]);
+  // Here only the row after the last one ties with it.
+  assert.deepEqual(shopsOf(tied.sort("total").head(1)), [350]);
+});

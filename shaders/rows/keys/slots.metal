@@ -115,6 +115,20 @@ inline Maybe<uint> op_find_hashed(Bytes key, device const uint* entries, uint sl
   return op_find_hashed(key, entries, slots, row_mask, StoredBytes<Offset>{offsets, data});
 }
 
+// For so few keys that they need no table.
+template <typename T, typename Stored>
+inline Maybe<uint> op_find_among(T key, uint rows, Stored stored) {
+  for (uint row = 0; row < rows; row++) {
+    if (same_key(key, stored_key(stored, row))) return maybe(row, true);
+  }
+  return maybe(0u, false);
+}
+
+template <typename Offset>
+inline Maybe<uint> op_find_among(Bytes key, uint rows, device const Offset* offsets, device const uchar* data) {
+  return op_find_among(key, rows, StoredBytes<Offset>{offsets, data});
+}
+
 inline ulong op_is_taken(uint entry) { return entry != NO_ROW; }
 
 // `for_null` is where the set has a null that counts, or -1.

@@ -77,10 +77,11 @@ export function withPredicates(context: Context, node: PlanNode, batch: Batch, p
   return applied(context, node, batch, predicates.map(conditionOf));
 }
 
-export function* filter(node: FilterNode, context: Context, { reads }: Demand): Flow {
+export function* filter(node: FilterNode, context: Context, { reads, isSparse }: Demand): Flow {
   const [input] = node.inputs;
   const conditions = [...conditionsOfKeys(node.keyFilters, context), ...node.predicates.map(conditionOf)];
   if (node.predicates.every((term) => traitsOf(term).isSafe)) conditions.sort((a, b) => a.cost - b.cost);
-  const rows = input.kind === "scan" ? scan(input, context, { reads }, node) : context.flowOf(input, { reads });
+  const demand = { reads, isSparse: isSparse || conditions.length > 0 };
+  const rows = input.kind === "scan" ? scan(input, context, demand, node) : context.flowOf(input, demand);
   yield* mapped(rows, (batch) => applied(context, node, batch, conditions));
 }

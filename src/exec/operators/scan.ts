@@ -1,11 +1,18 @@
 // A source that is read in batches.
 
 import { fromExactValues, fromValues } from "../../arrow/build.js";
-import { type ChunkedData, chunked, oneChunk, type TableData } from "../../arrow/data.js";
+import { type ArrayData, type ChunkedData, chunked, oneChunk } from "../../arrow/data.js";
 import { type DataType, isDecimal, isInteger, sameType, types } from "../../arrow/type.js";
 import { toValues } from "../../arrow/values.js";
 import { resized } from "../../functions/numbers/cast/decimals.js";
-import { isLighterForm, type ScanHint, type SourceBatches } from "../../io/source.js";
+import {
+  isDecoded,
+  isLighterForm,
+  type ScanBatch,
+  type ScanHint,
+  type SourceBatches,
+  type UndecodedColumn,
+} from "../../io/source.js";
 import type { FilterNode, KeyFilter, ScanNode } from "../../plan/node.js";
 import { columnsIn } from "../../plan/term.js";
 import { traitsOf } from "../../plan/traits.js";
@@ -16,19 +23,9 @@ import { Batch } from "../batch.js";
 import type { Context } from "../context.js";
 import { bytesOf } from "../detach.js";
 import { awaited, type Demand, type Flow, TURN, type Work } from "../flow.js";
-import { Derived, Gathered, Stored, type Vector } from "../vector.js";
-import { FIRST_BATCH_ROWS, fewestRowsFor } from "./table.js";
-
-/** A source that can choose gives batches of so many times the fewest rows that suit the device. */
-const BATCH_FACTOR = { cpu: 8, gpu: 32 };
-/** On a GPU that has its memory to itself, a batch may take so many times an operator's budget. */
-const GPU_BATCH_BUDGETS = 3;
-/** Preparing a batch's kernels takes one thread some milliseconds, however few cores then share its rows. */
-const FEWEST_BATCH_ROWS = 2 ** 23;
-/** On the CPU, wide rows come in shorter batches, whose memory is reused. Fresh pages would cost more than batches do. */
-const BATCH_BYTES_PER_ROW = 16;
-/** About the memory that a row of one column takes while it is decoded and worked on. */
-const BYTES_PER_VALUE = 32;
+import { Derived, type Formula, Gathered, Stored, Undecoded, type Vector } from "../vector.js";
+import { requestFor } from "./scan-request.js";
+import { fewestRowsFor } from "./table.js";
 
 /** The bounds of each build side's keys, for the source to skip by. */
 function hintsOf({ columns, positions }: ScanNode, context: Context, keyFilters: readonly KeyFilter[]): ScanHint[] {
@@ -75,28 +72,32 @@ function wantedPartitions(node: ScanNode, context: Context, filter: FilterNode):
   return context.step(filter, batch, [batch.origin], () => toValues(batch.origin.data()).map(Number));
 }
 
+function throughCodes(dictionary: ArrayData, codes: Vector, arena: Arena): Vector {
+  const formula: Formula = { type: types.uint32, size: 1, build: ([code]) => converted(code, types.uint32) };
+  return new Gathered(
+    new Stored(oneChunk(dictionary), arena),
+    new Derived(formula, [codes], codes.length, arena),
+    arena,
+  );
+}
+
 /** A dictionary-encoded column is read through its codes, and one in a lighter form is converted as it is read. */
-function vectorOf(data: ChunkedData, type: DataType, arena: Arena): Vector {
-  const [first] = data.chunks;
+function vectorOf(data: ChunkedData | UndecodedColumn, type: DataType, arena: Arena): Vector {
+  const vector = isDecoded(data) ? new Stored(data, arena) : new Undecoded(data, arena);
   if (isLighterForm(data.type, type)) {
     const build = ([value]: readonly RowExpr[]): RowExpr =>
       isDecimal(type) ? resized(value, type) : apply({ name: "op_identity", shader: "core/basic" }, [value], type);
-    return new Derived({ type, size: 1, build }, [new Stored(data, arena)], data.length, arena);
+    return new Derived({ type, size: 1, build }, [vector], data.length, arena);
   }
-  if (data.type.id !== "dictionary" || !sameType(data.type.value, type) || !first?.dictionary)
-    return new Stored(data, arena);
+  if (!isDecoded(data)) return data.dictionary ? throughCodes(data.dictionary, vector, arena) : vector;
+  const [first] = data.chunks;
+  if (data.type.id !== "dictionary" || !sameType(data.type.value, type) || !first?.dictionary) return vector;
   const codes = new Stored(oneChunk({ ...first, type: data.type.index, dictionary: undefined }), arena);
-  const rows = new Derived(
-    { type: types.uint32, size: 1, build: ([code]) => converted(code, types.uint32) },
-    [codes],
-    data.length,
-    arena,
-  );
-  return new Gathered(new Stored(oneChunk(first.dictionary), arena), rows, arena);
+  return throughCodes(first.dictionary, codes, arena);
 }
 
 class Reading implements Disposable {
-  readonly #iterator: Iterator<TableData> | AsyncIterator<TableData>;
+  readonly #iterator: Iterator<ScanBatch> | AsyncIterator<ScanBatch>;
   readonly #isAsync: boolean;
 
   constructor(
@@ -107,12 +108,12 @@ class Reading implements Disposable {
     this.#iterator = Symbol.asyncIterator in batches ? batches[Symbol.asyncIterator]() : batches[Symbol.iterator]();
   }
 
-  *next(): Work<TableData | undefined> {
+  *next(): Work<ScanBatch | undefined> {
     yield TURN;
     const step = this.#iterator.next();
     const { done, value } = this.#isAsync
-      ? yield* awaited(step as Promise<IteratorResult<TableData>>)
-      : (step as IteratorResult<TableData>);
+      ? yield* awaited(step as Promise<IteratorResult<ScanBatch>>)
+      : (step as IteratorResult<ScanBatch>);
     return done ? undefined : value;
   }
 
@@ -122,59 +123,55 @@ class Reading implements Disposable {
 }
 
 /** `filter` is the node above, whose conditions let the source skip rows. It must still be applied. */
-export function* scan(node: ScanNode, context: Context, { reads }: Demand, filter?: FilterNode): Flow {
+export function* scan(node: ScanNode, context: Context, { reads, isSparse }: Demand, filter?: FilterNode): Flow {
   const { source, columns, positions } = node;
   const { device } = context.routeFor([], source.rows ?? 0);
-  const fewest = fewestRowsFor(device);
   const readsAll = reads === "all" || reads === "whole";
-  const fitting = Math.ceil(
-    (context.batchBudget * (device.unified ? 1 : GPU_BATCH_BUDGETS)) / (BYTES_PER_VALUE * Math.max(columns.length, 1)),
-  );
-  const batchRows = Math.min(
-    readsAll ? Math.max(fewest * BATCH_FACTOR[device.form], FEWEST_BATCH_ROWS) : FIRST_BATCH_ROWS,
-    fitting,
-  );
-  const hints = [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])];
-  const partitions = filter && wantedPartitions(node, context, filter);
-  const batchBytes = device.form === "cpu" && readsAll ? batchRows * BATCH_BYTES_PER_ROW : undefined;
-  const request = { columns: positions, hints, batchRows, batchBytes, partitions, mayStopEarly: reads === "first" };
+  const request = {
+    ...requestFor(node, context, readsAll),
+    hints: [...node.hints, ...hintsOf(node, context, filter?.keyFilters ?? [])],
+    partitions: filter && wantedPartitions(node, context, filter),
+    mayStopEarly: reads === "first",
+    undecoded: isSparse ? positions : [],
+    prefetched: context.prefetcher.take(node),
+  };
   using reading = new Reading(source.read(request), context);
 
-  const isPlain = (batch: TableData): boolean =>
-    batch.columns.every(({ type }, i) => sameType(type, columns[i].field.type));
+  const fewestRows = Math.min(fewestRowsFor(device), request.batchRows) / 2;
+  const isPlain = (data: ScanBatch["columns"]): data is readonly ChunkedData[] =>
+    data.every((column, i) => isDecoded(column) && sameType(column.type, columns[i].field.type));
   let start = 0;
   for (let isOver = false; !isOver; ) {
     using arena = new Arena();
     // Small batches are listed together, as chunks, since each batch costs some launches whatever its size.
-    const parts: TableData[] = [];
+    const parts: (readonly ChunkedData[])[] = [];
     let [rows, bytes] = [0, 0];
-    const vectorsOf = (data: readonly ChunkedData[], length: number): Batch =>
+    const vectorsOf = (data: ScanBatch["columns"], length: number): Batch =>
       Batch.of(
         columns.map((column, i) => [column, vectorOf(data[i], column.field.type, arena)]),
         length,
         arena,
         start,
       );
-    let alone: TableData | undefined;
-    while (
-      !alone &&
-      (rows === 0 || (readsAll && rows < Math.min(fewest, batchRows) / 2 && bytes < context.batchBudget / 8))
-    ) {
+    let alone: ScanBatch | undefined;
+    while (!alone && (rows === 0 || (readsAll && rows < fewestRows && bytes < context.batchBudget / 8))) {
       const part = yield* reading.next();
+      context.prefetcher.advance((next) => requestFor(next, context, true));
       isOver = !part;
       if (!part) break;
       arena.keep(part.columns);
       context.noteRows(part.length);
-      if (!isPlain(part)) alone = part;
-      else if (part.length > 0) parts.push(part);
-      rows += alone ? 0 : part.length;
-      bytes += bytesOf(part.columns);
+      if (!isPlain(part.columns)) alone = part;
+      else if (part.length > 0) {
+        parts.push(part.columns);
+        [rows, bytes] = [rows + part.length, bytes + bytesOf(part.columns)];
+      }
     }
     if (rows > 0 || (isOver && start === 0)) {
       const merged = ({ field: { type } }: (typeof columns)[number], i: number): ChunkedData =>
         parts.length === 1
-          ? parts[0].columns[i]
-          : chunked(type, rows > 0 ? parts.flatMap((part) => part.columns[i].chunks) : [fromValues([], type)]);
+          ? parts[0][i]
+          : chunked(type, rows > 0 ? parts.flatMap((part) => part[i].chunks) : [fromValues([], type)]);
       yield vectorsOf(columns.map(merged), rows);
       start += rows;
     }

@@ -77,6 +77,7 @@ function* sortedTentatively(node: SortNode, context: Context, earlier: SortNode)
 export function sort(node: SortNode, context: Context, { keeps }: Demand): Flow {
   const earlier = tieBreakerOf(node);
   if (earlier) return sortedTentatively(node, context, earlier);
-  const rows = context.flowOf(node.inputs[0], { reads: "all", keeps: keeps && node.limit === undefined });
+  const isSparse = node.limit !== undefined;
+  const rows = context.flowOf(node.inputs[0], { reads: "all", keeps: keeps && !isSparse, isSparse });
   return sortedInput(node, context, rows);
 }

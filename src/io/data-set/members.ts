@@ -35,7 +35,7 @@ export class Members {
   }
 
   /** The file, with options by which the columns in `asText` are read as text. */
-  async open(number: number, asText: readonly string[] = []): Promise<Examined> {
+  open(number: number, asText: readonly string[] = []): Examined {
     const { options: given, list } = this;
     const keys = new Set(list.partitions.fields.map(({ name }) => name));
     const types = [
@@ -47,7 +47,7 @@ export class Members {
       columns: given.columns && [...new Set(given.columns)],
       types: types.length > 0 ? Object.fromEntries(types) : undefined,
     };
-    const file = await examined(this.caller, list.files[number].path, options);
+    const file = examined(this.caller, list.files[number].path, options);
     this.#checkFormat(file);
     return { ...file, mayLackColumns: true };
   }

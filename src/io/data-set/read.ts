@@ -35,7 +35,7 @@ async function contentsOf(
 }
 
 async function open(members: Members, number: number): Promise<Opened<Examined>> {
-  const file = await members.open(number);
+  const file = members.open(number);
   return {
     member: file,
     size: file.size,
@@ -63,7 +63,7 @@ export async function* readDataSet(members: Members): AsyncGenerator<TableData> 
       const asText = contents[i].isText ? misreadAsValues(layout.fields, contents[i].fields) : [];
       const { fields, batches } =
         asText.length > 0
-          ? await contentsOf({ ...run, first: await members.open(run.numbers[0], asText) }, held, false)
+          ? await contentsOf({ ...run, first: members.open(run.numbers[0], asText) }, held, false)
           : contents[i];
       const places = layout.placesIn(fields, columns);
       for (const batch of batches) {

@@ -1,16 +1,14 @@
 // A data set as a source. A file is opened when a query first needs it, unless its schema is wanted sooner.
 
 import { basename } from "node:path";
-import type { TableData } from "../../arrow/data.js";
 import { type DataType, type Field, sameType, typeName } from "../../arrow/type.js";
 import { lasting } from "../../device/buffer.js";
 import { watchInterrupts } from "../../device/interrupt.js";
 import { BroadheadError } from "../../errors.js";
 import { type FileSource, fileSource } from "../file.js";
 import { Held } from "../held.js";
-import type { ParquetBatch } from "../parquet/index.js";
 import { parquetSource } from "../parquet/source.js";
-import type { ScanRequest, Source } from "../source.js";
+import { isDecoded, type ScanBatch, type ScanRequest, type Source } from "../source.js";
 import { Layout } from "./layout.js";
 import { isText, type Members, misreadAsValues } from "./members.js";
 import { type Opened, runsOf } from "./runs.js";
@@ -24,7 +22,7 @@ const BATCHES_IN_A_RUN = 4;
 const REMEDY = "Scan with unifySchemas: true, which looks at every file first.";
 
 async function open(members: Members, number: number, asText?: readonly string[]): Promise<Member> {
-  const file = await members.open(number, asText);
+  const file = members.open(number, asText);
   return { ...(await fileSource(file)), path: file.path, isText: isText(file.format) };
 }
 
@@ -40,7 +38,7 @@ class DataSetScan {
     private readonly opened: Map<number, Member>,
   ) {}
 
-  async *read(request: ScanRequest): AsyncGenerator<TableData> {
+  async *read(request: ScanRequest): AsyncGenerator<ScanBatch> {
     const { members, layout } = this;
     const { columns, partitions } = request;
     const wanted = partitions && new Set(partitions);
@@ -51,18 +49,22 @@ class DataSetScan {
       const member = run.first;
       const places = this.#checkedPlaces(member, columns);
       const own = [...new Set(places)].filter((place) => place >= 0).sort((a, b) => a - b);
-      const hints = request.hints.flatMap((hint) => {
-        const [column] = layout.placesIn(member.fields, [hint.column]);
-        return column >= 0 && sameType(member.fields[column].type, layout.fields[hint.column].type)
-          ? { ...hint, column }
-          : [];
-      });
+      /** The column's place in the file, if it has the data set's type there. */
+      const placeOf = (column: number): number[] =>
+        layout
+          .placesIn(member.fields, [column])
+          .filter((place) => place >= 0 && sameType(member.fields[place].type, layout.fields[column].type));
+      const hints = request.hints.flatMap((hint) => placeOf(hint.column).map((column) => ({ ...hint, column })));
+      const undecoded = request.undecoded?.flatMap(placeOf);
       const source = run.parquet ? parquetSource(run.parquet) : member;
-      for await (const batch of source.read({ ...request, columns: own, hints }, report.of(run.numbers))) {
+      for await (const batch of source.read({ ...request, columns: own, hints, undecoded }, report.of(run.numbers))) {
         using held = new Held();
-        const stored = places.map((place) => batch.columns[own.indexOf(place)]);
-        const counts = (batch as Partial<ParquetBatch>).rowsByFile ?? [batch.length];
-        yield held.add(layout.batchOf({ numbers: run.numbers, counts }, columns, stored, true));
+        const rows = { numbers: run.numbers, counts: batch.rowsByFile ?? [batch.length] };
+        const data = columns.map((column, i) => {
+          const stored = batch.columns[own.indexOf(places[i])];
+          return stored && !isDecoded(stored) ? stored : layout.batchOf(rows, [column], [stored], true).columns[0];
+        });
+        yield held.add({ columns: data, length: batch.length });
       }
     }
   }
@@ -72,7 +74,7 @@ class DataSetScan {
     const asText = member.isText ? misreadAsValues(this.layout.fields, member.fields) : [];
     if (asText.length > 0) member = await open(this.members, number, asText);
     this.opened.set(number, member);
-    return { member, size: this.members.list.files[number].size, parquet: await member.parquet?.() };
+    return { member, size: this.members.list.files[number].size, parquet: member.parquet?.() };
   }
 
   /** Where the file has these columns. It may have been unseen when the schema was settled, and so may contradict that. */

@@ -10,11 +10,15 @@ export function damaged(cause: string): BroadheadError {
 /** Whether the error comes of what a file holds, and not of the machine or the user. */
 export const isAboutFile = (error: unknown): boolean => ["invalid", "io", "unsupported"].includes(kindOf(error) ?? "");
 
-/** The same error, with the name of the column in which it arose. */
-export function inColumn(name: string, error: unknown): unknown {
-  const kind = kindOf(error);
-  if (!kind || !isAboutFile(error)) return error;
-  return new BroadheadError(kind, `in the column ${JSON.stringify(name)}, ${messageOf(error)}`, { cause: error });
+/** Runs `work`, and names the column in any error that is about the file. */
+export function inColumn<T>(name: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const kind = kindOf(error);
+    if (!kind || !isAboutFile(error)) throw error;
+    throw new BroadheadError(kind, `in the column ${JSON.stringify(name)}, ${messageOf(error)}`, { cause: error });
+  }
 }
 
 /** Runs `work`, and names the file in any error that is about it. The system's own errors pass unchanged. */

@@ -1,16 +1,16 @@
-// Parquet files, decoded by the engine's own kernels. docs/parquet.md describes how.
+// Parquet files, decoded by the engine's own kernels. docs/contributing/algorithms.md describes how.
 
-import { checkRows, chunked, type TableData } from "../../arrow/data.js";
+import { type ArrayData, checkRows, type TableData } from "../../arrow/data.js";
 import type { Field, Metadata } from "../../arrow/type.js";
 import { scoped } from "../../device/buffer.js";
 import { BroadheadError } from "../../errors.js";
-import type { ScanHint } from "../source.js";
+import { isDecoded, type Prefetched, type ScanBatch, type ScanHint } from "../source.js";
 import { type Columns, columnsOf, isDecodable } from "./columns.js";
-import { inFile, isAboutFile } from "./faults.js";
-import { type Footer, readFooter } from "./footer/footer.js";
+import { inColumn, inFile, isAboutFile } from "./faults.js";
+import { type Footer, type RowGroup, readFooter } from "./footer/footer.js";
 import type { SchemaNode } from "./footer/schema.js";
 import { PageLoader } from "./pages.js";
-import { type BatchPlan, planBatch, type Reading, readBatch } from "./read.js";
+import { type BatchPlan, decoding, planBatch, type Reading, readBatch } from "./read.js";
 import { PageSkipper, rowsIn } from "./skip/page-index.js";
 import { type Bound, ColumnStatistics, compareBounds, hintTests } from "./skip/statistics.js";
 import { type OpenFiles, StoredFile, withFiles } from "./stored-file.js";
@@ -37,15 +37,16 @@ export interface ReadSettings {
   readonly mayStopEarly?: boolean;
 }
 
+export interface ScanSettings extends ReadSettings {
+  /** The columns that may come undecoded. */
+  readonly undecoded?: readonly number[];
+  readonly prefetched?: Prefetched;
+}
+
 /** Row groups and columns, by their positions. */
 export interface BatchRequest {
   readonly rowGroups: readonly number[];
   readonly columns: readonly number[];
-}
-
-export interface ParquetBatch extends TableData {
-  /** How many of its rows each of the files that were joined has given. */
-  readonly rowsByFile: readonly number[];
 }
 
 /**
@@ -62,6 +63,8 @@ export class ParquetFile {
   readonly #nodes: readonly SchemaNode[];
   readonly #decodable: (boolean | undefined)[] = [];
   readonly #members: readonly ParquetFile[];
+  /** The number of the member that has each row group. */
+  readonly #memberOf: ReadonlyMap<RowGroup, number>;
 
   constructor(
     readonly path: string,
@@ -71,9 +74,10 @@ export class ParquetFile {
   ) {
     const { nodes, metadata, leaves } = columns;
     [this.#footer, this.#columns, this.#nodes, this.#members] = [footer, columns, nodes, members ?? [this]];
+    this.#memberOf = new Map(this.#members.flatMap((file, n) => file.#footer.rowGroups.map((group) => [group, n])));
     this.fields = nodes.map(({ field }) => field);
     this.metadata = metadata.length > 0 ? metadata : undefined;
-    const sizesOf = ({ rows, chunks }: Footer["rowGroups"][number]): RowGroupSize => {
+    const sizesOf = ({ rows, chunks }: RowGroup): RowGroupSize => {
       const sizes = (name: "size" | "storedSize"): number[] =>
         leaves.map((some) => some.reduce((bytes, { index }) => bytes + chunks[index][name], 0));
       return { rows, storedBytes: sizes("storedSize"), bytes: sizes("size") };
@@ -136,36 +140,51 @@ export class ParquetFile {
    * cannot hold them all. The result's fields show which columns have kept their encoding.
    */
   read(rowGroups: readonly number[], columns: readonly number[], settings: ReadSettings = {}): TableData {
-    const [table] = this.batches([{ rowGroups, columns }], settings);
-    return table;
+    const [batch] = this.batches([{ rowGroups, columns }], settings);
+    const data = batch.columns.filter(isDecoded);
+    const fields = columns.map((column, i) => ({ ...this.fields[column], type: data[i].type }));
+    return { fields, columns: data, length: batch.length, metadata: this.metadata };
   }
 
-  /** Each batch as `read` gives it. The pages of the next are loaded while the caller works on one. */
-  *batches(requests: readonly BatchRequest[], settings: ReadSettings = {}): Generator<ParquetBatch, void, undefined> {
-    const { hints = [], keepsEncoding, mayStopEarly } = settings;
+  /** Starts to load about `bytes` of a batch, for a later call of `batches`. An error is left for that call to find. */
+  prefetch(request: BatchRequest, bytes: number): Prefetched | undefined {
+    const loader = new PageLoader();
+    const skipper = new PageSkipper(this.#footer.rowGroups, request.rowGroups, []);
+    try {
+      withFiles((files) => {
+        const { parts } = this.#plan({ files, loader }, request, skipper);
+        decoding(rowsIn(parts.flatMap(({ wanted }) => wanted)), () => loader.prefetch(files, bytes));
+      });
+      return loader;
+    } catch (error) {
+      loader[Symbol.dispose]();
+      if (isAboutFile(error) || (error as NodeJS.ErrnoException).syscall) return undefined;
+      throw error;
+    }
+  }
+
+  /** The columns of each batch as `read` gives them. The pages of the next are loaded while the caller works on one. */
+  *batches(requests: readonly BatchRequest[], settings: ScanSettings = {}): Generator<ScanBatch, void, undefined> {
+    const { hints = [], keepsEncoding, mayStopEarly, prefetched } = settings;
     const tests = hintTests(hints, this.#nodes, this.#footer);
     const skipper = new PageSkipper(
       this.#footer.rowGroups,
       requests.flatMap(({ rowGroups }) => rowGroups),
       tests,
     );
-    using loader = new PageLoader();
+    using loader = new PageLoader(prefetched instanceof PageLoader ? prefetched : undefined);
     const plans: BatchPlan[] = [];
-    const fileOf = new Map(
-      this.#members.flatMap((file, n) => file.#footer.rowGroups.map((group) => [group, n] as const)),
-    );
-    for (const i of requests.keys()) {
-      const readFrom = (files: OpenFiles): ParquetBatch => {
-        const reading = { files, loader, keepsEncoding };
+    const undecoded = settings.undecoded?.map((column) => this.#nodes[column]);
+    for (const [i, { columns }] of requests.entries()) {
+      const namingFile = <T>(work: () => T): T => this.#namingFile(columns, { hints, keepsEncoding }, work);
+      const readFrom = (files: OpenFiles): ScanBatch => {
+        const reading = { files, loader, keepsEncoding, undecoded };
         for (const request of requests.slice(i + plans.length, i + (mayStopEarly ? 1 : 2))) {
           plans.push(this.#plan(reading, request, skipper));
         }
-        const plan = plans.shift() as BatchPlan;
-        const rowsByFile = this.#members.map(() => 0);
-        for (const { group, wanted } of plan.parts) rowsByFile[fileOf.get(group) as number] += rowsIn(wanted);
-        return { ...this.#decode(reading, plan), rowsByFile };
+        return this.#decode(reading, plans.shift() as BatchPlan, namingFile);
       };
-      yield this.#namingFile(requests[i].columns, settings, () => scoped(() => withFiles(readFrom)));
+      yield namingFile(() => scoped(() => withFiles(readFrom)));
     }
   }
 
@@ -195,12 +214,17 @@ export class ParquetFile {
     return planBatch(reading, nodes, parts);
   }
 
-  #decode(reading: Reading, plan: BatchPlan): TableData {
-    const length = plan.parts.reduce((rows, { wanted }) => rows + rowsIn(wanted), 0);
+  #decode(reading: Reading, plan: BatchPlan, namingFile: <T>(work: () => T) => T): ScanBatch {
+    const rowsByFile = this.#members.map(() => 0);
+    for (const { group, wanted } of plan.parts) rowsByFile[this.#memberOf.get(group) as number] += rowsIn(wanted);
+    const length = rowsByFile.reduce((sum, rows) => sum + rows);
     checkRows(length, "it");
-    const columns = readBatch(reading, plan).map((chunks) => chunked(chunks[0].type, chunks));
-    const fields = plan.columns.map(({ node }, i) => ({ ...node.field, type: columns[i].type }));
-    return { fields, columns, length, metadata: this.metadata };
+    const columns = readBatch(reading, plan).map((column, i) => {
+      if (isDecoded(column)) return column;
+      const { name } = plan.columns[i].node.field;
+      return { ...column, decode: (rows?: ArrayData) => namingFile(() => inColumn(name, () => column.decode(rows))) };
+    });
+    return { columns, length, rowsByFile };
   }
 }
 

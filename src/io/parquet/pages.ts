@@ -14,6 +14,7 @@ import { checkRoom, HostMemory, type SpanHandle } from "../../device/host-memory
 import { interruptFlag } from "../../device/interrupt.js";
 import { withRoom } from "../../device/pressure.js";
 import { BroadheadError, kindOf } from "../../errors.js";
+import { bytesAhead, type Prefetched } from "../source.js";
 import { clearSpare } from "./decode/kernels.js";
 import { decompressed } from "./decode/snappy.js";
 import type { ColumnChunk } from "./footer/footer.js";
@@ -89,8 +90,6 @@ export const CODECS: readonly number[] = Object.values(Codec).filter(
 const MOST_ENTRIES = 2 ** 31 - 1;
 const PAGE_BYTES = 80;
 
-/** For each thread, so many bytes are loaded ahead of their turn. That keeps it busy for some tens of milliseconds. */
-const BYTES_AHEAD = 2 ** 25;
 const MOST_LEAVES_AHEAD = 32;
 
 const pageList = (bytes: Uint8Array): PageList => ({ pages: DataBuffer.of(bytes), count: bytes.length / PAGE_BYTES });
@@ -123,7 +122,7 @@ class LeafLoad implements Disposable {
   #loading?: Loading;
   #target?: Target;
 
-  constructor(readonly request: LeafRequest) {
+  constructor(public request: LeafRequest) {
     this.size = request.chunks.reduce((bytes, { chunk }) => bytes + chunk.size, 0);
   }
 
@@ -191,12 +190,36 @@ class LeafLoad implements Disposable {
   }
 }
 
-export class PageLoader implements Disposable {
+/** Whether both are of the same whole chunks. */
+function isSame({ chunks }: LeafRequest, other: LeafRequest): boolean {
+  const matches = ({ chunk, pages }: ChunkRequest, i: number): boolean =>
+    chunk === other.chunks[i].chunk && !pages && !other.chunks[i].pages;
+  return chunks.length > 0 && chunks.length === other.chunks.length && chunks.every(matches);
+}
+
+export class PageLoader implements Prefetched {
+  bytes = 0;
   readonly #expected: LeafLoad[] = [];
+
+  /** It takes over what `earlier` has begun of the leaves that it expects before its first `take`, and drops the rest. */
+  constructor(private readonly earlier?: PageLoader) {}
 
   /** Says which leaves will be taken, after those that are expected already. */
   expect(requests: readonly LeafRequest[]): void {
-    for (const request of requests) this.#expected.push(new LeafLoad(request));
+    const begun = this.earlier ? this.earlier.#expected : [];
+    for (const request of requests) {
+      const place = begun.findIndex((load) => isSame(load.request, request));
+      this.#expected.push(place < 0 ? new LeafLoad(request) : Object.assign(begun.splice(place, 1)[0], { request }));
+    }
+  }
+
+  /** Starts to load the expected leaves for the current device, until they have `enough` bytes. */
+  prefetch(files: OpenFiles, enough: number): void {
+    this.#ahead(enough, (next) => next.find(files));
+    this.#ahead(enough, (next) => {
+      next.start(files);
+      this.bytes += next.size;
+    });
   }
 
   /**
@@ -204,6 +227,7 @@ export class PageLoader implements Disposable {
    * it are dropped, and one that has been taken before is loaded again.
    */
   take(files: OpenFiles, request: LeafRequest): LeafPages {
+    this.earlier?.[Symbol.dispose]();
     const passed = this.#expected.splice(0, this.#expected.findIndex((each) => each.request === request) + 1);
     using load = passed.pop() ?? new LeafLoad(request);
     for (const each of passed) each[Symbol.dispose]();
@@ -211,7 +235,7 @@ export class PageLoader implements Disposable {
     // Finding takes little work, and would otherwise wait for the loading that is queued before it.
     this.#ahead(HOST_CAPACITY, (next) => next.find(files));
     load.start(files);
-    this.#ahead(BYTES_AHEAD * cpuDevice().workers, (next) => next.start(files));
+    this.#ahead(bytesAhead(), (next) => next.start(files));
     return load.finish(files);
   }
 

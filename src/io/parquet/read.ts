@@ -1,14 +1,17 @@
 // Reads some columns of some row groups.
 
-import { type ArrayData, arrayData, type ChunkedData, oneChunk, sliceArray } from "../../arrow/data.js";
+import { type ArrayData, arrayData, type ChunkedData, chunked, oneChunk, sliceArray } from "../../arrow/data.js";
 import { layoutOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { scoped } from "../../device/buffer.js";
+import { currentDevice } from "../../device/current.js";
 import { kindOf } from "../../errors.js";
 import { concatenate } from "../../primitives/columns/concatenate.js";
 import { operation } from "../../primitives/routing/operation.js";
+import type { UndecodedColumn } from "../source.js";
 import { columnArray } from "./decode/arrays.js";
 import { inChunksOf } from "./decode/strings.js";
+import { undecodedColumn } from "./decode/undecoded.js";
 import { inColumn } from "./faults.js";
 import type { RowGroup } from "./footer/footer.js";
 import { leavesOf, type SchemaNode } from "./footer/schema.js";
@@ -39,7 +42,11 @@ export interface Reading {
   readonly files: OpenFiles;
   readonly loader: PageLoader;
   readonly keepsEncoding?: boolean;
+  /** The columns that may be left in their pages. */
+  readonly undecoded?: readonly SchemaNode[];
 }
+
+type Column = ChunkedData | UndecodedColumn;
 
 const COST = { name: "read", like: "cast" };
 
@@ -70,42 +77,53 @@ export function planBatch({ files, loader }: Reading, nodes: readonly SchemaNode
 
 const rowsOnly = (length: number): ChunkedData => oneChunk(arrayData(types.null, length, []));
 
-function decodeColumn({ files, loader, keepsEncoding }: Reading, { node, leaves, kept }: ColumnPlan): ArrayData {
+/** Runs `work` on the device that decodes so many rows. */
+export const decoding = <T>(rows: number, work: () => T): T => operation(COST, [rowsOnly(rows)], work);
+
+function decodeColumn(
+  { files, loader, keepsEncoding, undecoded }: Reading,
+  { node, leaves, kept }: ColumnPlan,
+): Column {
   const length = rowsIn(kept);
-  return operation(COST, [rowsOnly(length)], () => {
+  return decoding(length, () => {
     const pages = leaves.map((leaf) => loader.take(files, leaf));
+    // A GPU decodes all the rows in about the time that it would take to find a few.
+    const mayWait = undecoded?.includes(node) && currentDevice().form === "cpu" && pages[0]?.entries === length;
+    const waiting = mayWait && undecodedColumn(node, pages[0]);
+    if (waiting) return waiting;
     const data = columnArray(node, pages, keepsEncoding);
-    if (data.length === length) return data;
+    if (data.length === length) return oneChunk(data);
     const pieces = kept.map(([start, end]) => sliceArray(data, start, end - start));
-    return pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces);
+    return oneChunk(pieces.length === 1 ? pieces[0] : concatenate(data.type, pieces));
   });
 }
 
 /** For a column that overflows one array. Its chunks must have one type, so none keeps a dictionary. */
 function readInChunks({ files }: Reading, node: SchemaNode, parts: readonly Part[]): ArrayData[] {
   using loader = new PageLoader();
-  const read = (own: SchemaNode, some: readonly Part[]): ArrayData[] =>
-    readBatch({ files, loader }, planBatch({ files, loader }, [own], some))[0];
+  const read = (own: SchemaNode, some: readonly Part[]): readonly ArrayData[] =>
+    (readBatch({ files, loader }, planBatch({ files, loader }, [own], some))[0] as ChunkedData).chunks;
   const middle = parts.length >> 1;
   if (middle > 0) return [parts.slice(0, middle), parts.slice(middle)].flatMap((half) => read(node, half));
   // One row group has more text than offsets reach. Views have no such limit.
   const { field } = node;
   const [views] = read({ ...node, field: { ...field, type: types.binary_view } }, parts);
-  return operation(COST, [rowsOnly(views.length)], () => inChunksOf(field.type, views));
+  return decoding(views.length, () => inChunksOf(field.type, views));
 }
 
-function readColumn(reading: Reading, column: ColumnPlan, parts: readonly Part[]): ArrayData[] {
+function readColumn(reading: Reading, column: ColumnPlan, parts: readonly Part[]): Column {
   const { field } = column.node;
   try {
-    return [scoped(() => decodeColumn(reading, column))];
+    return inColumn(field.name, () => scoped(() => decodeColumn(reading, column)));
   } catch (error) {
     const canSplit = parts.length > 1 || layoutOf(field.type).kind === "bytes";
-    if (kindOf(error) !== "capacity" || !canSplit) throw inColumn(field.name, error);
+    if (kindOf(error) !== "capacity" || !canSplit) throw error;
   }
-  return scoped(() => readInChunks(reading, column.node, parts));
+  const chunks = scoped(() => readInChunks(reading, column.node, parts));
+  return chunked(chunks[0].type, chunks);
 }
 
-/** The chunks of each column: one, unless the rows overflow its offsets or its dictionary's indices. */
-export function readBatch(reading: Reading, { columns, parts }: BatchPlan): ArrayData[][] {
+/** A decoded column has one chunk, unless the rows overflow its offsets or its dictionary's indices. */
+export function readBatch(reading: Reading, { columns, parts }: BatchPlan): Column[] {
   return columns.map((column) => readColumn(reading, column, parts));
 }

@@ -6,7 +6,7 @@ import { watchInterrupts } from "../../device/interrupt.js";
 import { BroadheadError } from "../../errors.js";
 import { Held } from "../held.js";
 import type { ProgressSettings, Reporter } from "../progress.js";
-import type { ScanRequest, Source } from "../source.js";
+import { isDecoded, type ScanBatch, type ScanRequest, type Source } from "../source.js";
 import type { ParquetFile } from "./index.js";
 
 /** A whole file is read about so many stored bytes at a time, with a turn of the event loop between. */
@@ -74,7 +74,7 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
     let done = 0;
     for (const batch of file.batches(runs.map((some) => ({ rowGroups: groups, columns: some })))) {
       const some = runs[done++];
-      for (const [i, data] of held.add(batch.columns).entries()) decoded.set(some[i], data);
+      for (const [i, data] of held.add(batch.columns).filter(isDecoded).entries()) decoded.set(some[i], data);
       bytes += storedBytes(file, groups, some);
       await report({ rows: 0, bytes });
       await setImmediate();
@@ -101,13 +101,8 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
   yield { fields, columns: data, length: file.rows, metadata: file.metadata };
 }
 
-async function* decodedBatches(
-  { file, reporter }: ParquetReading,
-  { columns, hints, batchRows, batchBytes = Number.POSITIVE_INFINITY, mayStopEarly }: ScanRequest,
-  keepsEncoding: boolean,
-): AsyncGenerator<TableData> {
-  const report = reporter();
-  const all = [...file.fields.keys()];
+/** The row groups of each batch. */
+function batchGroups(file: ParquetFile, { columns, hints, batchRows, batchBytes = Infinity }: ScanRequest): number[][] {
   const weightInRows = (group: number): number => {
     const { rows, bytes } = file.rowGroups[group];
     const sizes = columns.map((column) => bytes[column]);
@@ -117,11 +112,23 @@ async function* decodedBatches(
     );
     return Math.max(rows, share * batchRows);
   };
-  const runs = runsOf(file.rowGroupsFor(hints), weightInRows, batchRows);
+  return runsOf(file.rowGroupsFor(hints), weightInRows, batchRows);
+}
+
+/** The request goes by the positions in the file. */
+async function* decodedBatches(
+  { file, reporter }: ParquetReading,
+  request: ScanRequest,
+  keepsEncoding: boolean,
+): AsyncGenerator<ScanBatch> {
+  const { columns } = request;
+  const report = reporter();
+  const all = [...file.fields.keys()];
+  const runs = batchGroups(file, request);
   const requests = runs.map((rowGroups) => ({ rowGroups, columns }));
   let [done, rows, passed, bytes] = [0, 0, 0, 0];
   try {
-    for (const batch of file.batches(requests, { keepsEncoding, hints, mayStopEarly })) {
+    for (const batch of file.batches(requests, { ...request, keepsEncoding })) {
       using held = new Held();
       yield held.add(batch);
       rows += batch.length;
@@ -138,9 +145,9 @@ async function* decodedBatches(
 /** The batches of two readings of the same rows, cut to the same lengths. */
 async function* inStep(
   one: AsyncIterable<TableData>,
-  other: AsyncGenerator<TableData>,
+  other: AsyncGenerator<ScanBatch>,
 ): AsyncGenerator<readonly [length: number, ...TableData["columns"][]]> {
-  let [current, taken]: [TableData | undefined, number] = [undefined, 0];
+  let [current, taken]: [ScanBatch | undefined, number] = [undefined, 0];
   try {
     for await (const batch of one) {
       for (let start = 0; start < batch.length; ) {
@@ -150,7 +157,7 @@ async function* inStep(
         yield [
           length,
           batch.columns.map((data) => sliceChunked(data, start, length)),
-          current.columns.map((data) => sliceChunked(data, taken, length)),
+          current.columns.filter(isDecoded).map((data) => sliceChunked(data, taken, length)),
         ];
         [start, taken] = [start + length, taken + length];
       }
@@ -160,28 +167,34 @@ async function* inStep(
   }
 }
 
-async function* scanned(reading: ParquetReading, request: ScanRequest): AsyncGenerator<TableData> {
-  const { file } = reading;
-  const columns = request.columns.map((place) => reading.columns[place]);
+/** The request with its columns' positions in the file. */
+function inFileTerms({ columns }: ParquetReading, request: ScanRequest): ScanRequest {
+  return {
+    ...request,
+    columns: request.columns.map((place) => columns[place]),
+    undecoded: request.undecoded?.map((place) => columns[place]),
+    hints: request.hints.map((hint) => ({ ...hint, column: columns[hint.column] })),
+  };
+}
+
+async function* scanned(reading: ParquetReading, request: ScanRequest): AsyncGenerator<ScanBatch> {
+  const [{ file }, { columns }] = [reading, request];
   const own = columns.filter((column) => file.canDecode(column));
-  if (own.length === columns.length) {
-    const hints = request.hints.map((hint) => ({ ...hint, column: reading.columns[hint.column] }));
-    return yield* decodedBatches(reading, { ...request, columns, hints }, true);
-  }
+  if (own.length === columns.length) return yield* decodedBatches(reading, request, true);
   // pyarrow reads every row, so the kernels must skip none.
   const rest = columns.filter((column) => !own.includes(column));
-  const ours = decodedBatches(reading, { ...request, columns: own, hints: [] }, false);
+  const ours = decodedBatches(reading, { ...request, columns: own, hints: [], undecoded: [] }, false);
   for await (const [length, theirs, decoded] of inStep(
     reading.others(rest.map((column) => file.fields[column].name)),
     ours,
   )) {
     const data = columns.map((column) => theirs[rest.indexOf(column)] ?? decoded[own.indexOf(column)]);
-    yield { fields: columns.map((column) => file.fields[column]), columns: data, length };
+    yield { columns: data, length };
   }
 }
 
 export function parquetSource(reading: ParquetReading): Omit<Source, "name" | "read"> & {
-  read(request: ScanRequest, progress?: ProgressSettings["progress"]): AsyncIterable<TableData>;
+  read(request: ScanRequest, progress?: ProgressSettings["progress"]): AsyncIterable<ScanBatch>;
 } {
   const { file, columns } = reading;
   return {
@@ -189,7 +202,13 @@ export function parquetSource(reading: ParquetReading): Omit<Source, "name" | "r
     metadata: file.metadata,
     rows: file.rows,
     sharesBuffers: !columns.every((column) => file.canDecode(column)),
-    read: (request, progress) => scanned({ ...reading, reporter: () => reading.reporter(progress) }, request),
+    read: (request, progress) =>
+      scanned({ ...reading, reporter: () => reading.reporter(progress) }, inFileTerms(reading, request)),
+    prefetch(given, bytes) {
+      const request = inFileTerms(reading, given);
+      const [rowGroups] = batchGroups(file, request);
+      return rowGroups && file.prefetch({ rowGroups, columns: request.columns }, bytes);
+    },
     sample(place) {
       const groups = file.rowGroupsFor([]);
       const middle = groups[groups.length >> 1];

@@ -17,7 +17,7 @@ import { apply, column, parameter, position, word } from "../../primitives/rows/
 import { PageKernels } from "./decode/kernels.js";
 import { scanCounts } from "./decode/levels.js";
 import { snappyKernels } from "./decode/snappy.js";
-import { fitsOffsets, inLayoutOf } from "./decode/strings.js";
+import { foldSizes, inLayoutOf } from "./decode/strings.js";
 import { rewriteKernels, stringKernels, ValueKernels } from "./decode/values.js";
 
 /** Together these compile all the modules of shaders/parquet for the device, and the primitives that they use. */
@@ -38,7 +38,7 @@ export function parquetKernels(device: Device): (() => unknown)[] {
     // Beyond one span, a scan also scans the sums of its spans.
     () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
     ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),
-    () => fitsOffsets(views(2)),
+    ...(["add", "max"] as const).map((op) => () => foldSizes(op, views(2))),
     // A scan's narrow decimals are widened as they are read.
     () => {
       const narrow = column(fromValues([1], { id: "decimal64", precision: 9, scale: 0 }));

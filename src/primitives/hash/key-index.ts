@@ -6,6 +6,7 @@ import { types } from "../../arrow/type.js";
 import { at } from "../../device/arguments.js";
 import { evaluate } from "../evaluate.js";
 import { copyBytes } from "../map-bytes.js";
+import { nullsOf } from "../rows/accessors.js";
 import { isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, table, word } from "../rows/row-expr.js";
@@ -14,6 +15,8 @@ import { hashSlots, isIntegerKey, placesOf, rangeOf, rangeSlots, type Slots, tak
 
 /** A range of this many slots stays in a cache, however few keys lie in it. */
 const CACHED_RANGE = 2 ** 20;
+/** Comparing a key with so many others costs no more than hashing it. */
+const MOST_SEARCHED_KEYS = 4;
 
 export interface KeyIndex {
   /** The first row that has this key, as uint32, or null. The key has the build side's shader type. */
@@ -55,6 +58,14 @@ export function indexKeys(key: RowExpr, length: number, probes: number): KeyInde
   if (range) return indexOver(rangeSlots(range, validIn(key)), "op_find_in_range", [parameter(range.lowest)]);
   const [data, pointers] = stored(key, length);
   const values = column(data);
+  if (length <= MOST_SEARCHED_KEYS && !nullsOf(data)) {
+    const op = { name: "op_find_among", shader: "keys/slots", nulls: "make", guarded: true } as const;
+    return {
+      find: (wanted) => apply(op, [wanted, word(length), ...pointers], types.uint32),
+      distinct: () => takenSlots(hashSlots([values], validIn(values))),
+      held: data,
+    };
+  }
   const slots = hashSlots([values], validIn(values));
   return indexOver(slots, "op_find_hashed", [word(slots.rowMask), ...pointers], data);
 }

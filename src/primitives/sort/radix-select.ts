@@ -1,7 +1,7 @@
 // Radix select: the rows at some places of the sorted order, without sorting the rest. Histograms of the keys' leading
 // bits close in on those places, and only the few rows that are left get sorted.
 
-import { type ArrayData, arrayData, checkRows, sliceArray } from "../../arrow/data.js";
+import { type ArrayData, checkRows } from "../../arrow/data.js";
 import { bitmapBytes, widthOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import { DataBuffer } from "../../device/buffer.js";
@@ -39,7 +39,7 @@ interface Range {
   readonly count: number;
 }
 
-class Selector {
+export class Selector {
   readonly #packed: Packed;
   readonly #histograms = new Map<string, DataView>();
 
@@ -103,20 +103,14 @@ class Selector {
   }
 }
 
-const pick = (data: ArrayData, places: ArrayData): ArrayData => gather(data, column(places), places.length);
+export const pick = (data: ArrayData, places: ArrayData): ArrayData => gather(data, column(places), places.length);
 
-const keysAt = (keys: readonly StoredKey[], rows: ArrayData): StoredKey[] =>
+export const keysAt = (keys: readonly StoredKey[], rows: ArrayData): StoredKey[] =>
   keys.map((key) => ({ ...key, data: pick(key.data, rows) }));
 
-function rowsWithin(word: RowExpr, low: bigint, high: bigint, length: number): ArrayData {
+export function rowsWithin(word: RowExpr, low: bigint, high: bigint, length: number): ArrayData {
   const within = apply({ name: "op_word_within", shader }, [word, parameter(low), parameter(high)], types.bool);
   return Selection.of({ length, predicates: [within] }).indices();
-}
-
-function selectFirst(keys: readonly StoredKey[], length: number, count: number): ArrayData {
-  if (length <= FEW_ROWS || count > length / 4) return sliceArray(sortStored(keys, length).rows, 0, count);
-  const selector = new Selector(keys, length);
-  return sliceArray(selector.sorted({ low: 0n, high: selector.around(count - 1).high }), 0, count);
 }
 
 /** The leading words of evenly spread rows. */
@@ -138,14 +132,6 @@ class Sample {
   wordIn(row: number): bigint {
     return this.#words.view(row * 8, 8).getBigUint64(0, true);
   }
-}
-
-/** The rows that a sample suggests are the first few. That takes one pass, but may give too few. */
-function likelyFirst(keys: readonly StoredKey[], length: number, count: number): ArrayData {
-  const sample = new Sample(keys[0], length);
-  const place = Math.ceil((count / sample.stride) * 1.5) + 8;
-  const bound = sample.wordIn(readRow(selectFirst(sample.keys, SAMPLE_ROWS, place), place - 1));
-  return rowsWithin(sample.word, 0n, bound, length);
 }
 
 /** Counts of a column's rows, and those that lie in a band of its order. */
@@ -196,39 +182,6 @@ function bandBetween(key: StoredKey, length: number, lowRow: number, highRow: nu
 
 function readRow(rows: ArrayData, place: number): number {
   return rows.buffers[0].view((rows.offset + place) * 4, 4).getUint32(0, true);
-}
-
-const isWorthSampling = (length: number, count: number): boolean => length >= 8 * SAMPLE_ROWS && count < length / 64;
-
-/**
- * Some rows, ascending and as uint32, among which are the first `count` of any sort that starts with this key. Undefined
- * if they would not be far fewer than all.
- */
-export function candidateRows(key: SortKey, length: number, count: number): ArrayData | undefined {
-  if (length <= FEW_ROWS || count === 0 || count > length / 4) return undefined;
-  const keys = storeKeys([key], length);
-  if (keys.length === 0) return undefined;
-  let rows = isWorthSampling(length, count) ? likelyFirst(keys, length, count) : undefined;
-  if (!rows || rows.length < count) {
-    const selector = new Selector(keys, length);
-    rows = rowsWithin(selector.word, 0n, selector.around(count - 1).high, length);
-  }
-  return rows.length < length / 2 ? rows : undefined;
-}
-
-/** The first `wanted` rows of the stable sort, or all if there are fewer, as uint32. */
-export function firstRows(given: readonly SortKey[], length: number, wanted: number): ArrayData {
-  checkRows(length, "A column");
-  const count = Math.min(wanted, length);
-  if (count === 0) return arrayData(types.uint32, 0, [DataBuffer.allocate(0)]);
-  const keys = storeKeys(given, length);
-  if (keys.length > 0 && isWorthSampling(length, count)) {
-    const rows = likelyFirst(keys, length, count);
-    if (rows.length >= count && rows.length < length / 4) {
-      return pick(rows, selectFirst(keysAt(keys, rows), rows.length, count));
-    }
-  }
-  return selectFirst(keys, length, count);
 }
 
 /** Finds rows by their places in a column's stable, ascending sort. */

@@ -2,6 +2,7 @@
 // several narrow keys sort as one.
 
 import { types } from "../../arrow/type.js";
+import { withFixedShape } from "../../device/tiers.js";
 import { type Fold, reduceToHost } from "../reduce.js";
 import { atRows } from "../rows/lower.js";
 import { apply, parameter, type RowExpr } from "../rows/row-expr.js";
@@ -133,7 +134,7 @@ export class WordPacker {
       { op: "or", value: wordOp("op_complement", [value]) },
       ...(inWindow(key, n) ? [] : (["min", "max"] as const).map((op) => ({ op, value }))),
     ]);
-    const found = reduceToHost([...folds, ...longestText(key)], { length });
+    const found = withFixedShape(() => reduceToHost([...folds, ...longestText(key)], { length }));
     const fields = words.map((word, n): Field => {
       const [ones, zeros, base = 0n, highest] = found.splice(0, inWindow(key, n) ? 2 : 4);
       const varying = ones & zeros;

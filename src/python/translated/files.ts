@@ -1,6 +1,7 @@
 // Polars names its files anew in each query. Those that have not changed keep their footers and their samples.
 
 import { statSync } from "node:fs";
+import { versionAt } from "../../io/file.js";
 import type { FromPython } from "../../io/options.js";
 import { openSource } from "../../io/read.js";
 import type { Source } from "../../io/source.js";
@@ -13,9 +14,9 @@ const SETTLED_MS = 2000;
 const known = new Map<string, { readonly version: string; readonly source: Source }>();
 
 export async function parquetAt(path: string, opener: FromPython["opener"]): Promise<Source> {
-  const status = statSync(path, { bigint: true, throwIfNoEntry: false });
-  const isSettled = status && Date.now() - Number(status.ctimeMs) > SETTLED_MS;
-  const version = `${status?.dev} ${status?.ino} ${status?.size} ${status?.mtimeNs} ${status?.ctimeNs}`;
+  const version = versionAt(path);
+  const status = statSync(path, { throwIfNoEntry: false });
+  const isSettled = status && Date.now() - status.ctimeMs > SETTLED_MS;
   const before = known.get(path);
   known.delete(path);
   const source =

@@ -21,7 +21,7 @@ import { decodeValues, isAllDictionary } from "./values.js";
 const LEAST_ROWS_PER_CODE = 8;
 const MOST_NARROW_DIGITS = 18;
 /** Shorter batches are better left plain, since a scan can then put several together. */
-const FEWEST_ROWS_IN_LIGHTER_FORM = 2 ** 15;
+export const FEWEST_ROWS_IN_LIGHTER_FORM = 2 ** 15;
 /** Work on fewer strings than this is too short for their codes to be worth keeping beside them. */
 const FEWEST_ROWS_WITH_CODES = 2 ** 15;
 
@@ -89,24 +89,26 @@ function build(node: SchemaNode, pagesOf: (node: SchemaNode) => LeafPages): [Arr
 const isWorthCoding = (pages: LeafPages): boolean =>
   isAllDictionary(pages) && pages.dictionaryValues * LEAST_ROWS_PER_CODE <= pages.entries;
 
+/** The type in which a scan would rather take the column, if there is one. Views may prove too long for the column's own. */
+export function lighterType({ field: { type }, leaf }: SchemaNode, pages: LeafPages): DataType | undefined {
+  const isString = isBytes(type) && leaf?.physical === Physical.byteArray;
+  if (isString && isWorthCoding(pages)) return { id: "dictionary", index: types.int32, value: type, ordered: false };
+  if (!leaf || pages.entries < FEWEST_ROWS_IN_LIGHTER_FORM) return undefined;
+  if (isString) return layoutOf(type).kind === "bytes" ? types.binary_view : undefined;
+  const isInteger = leaf.physical === Physical.int32 || leaf.physical === Physical.int64;
+  const isNarrow = isInteger && type.id === "decimal128" && type.precision <= MOST_NARROW_DIGITS;
+  return isNarrow ? { ...type, id: "decimal64" } : undefined;
+}
+
 /** `pages` has those of each leaf, in order. See `ReadSettings` for `keepsEncoding`. */
 export function columnArray(node: SchemaNode, pages: readonly LeafPages[], keepsEncoding = false): ArrayData {
-  const { type } = node.field;
-  const wantsCodes = keepsEncoding || pages[0]?.entries >= FEWEST_ROWS_WITH_CODES;
-  const isString = isBytes(type) && node.leaf?.physical === Physical.byteArray;
+  const lighter = lighterType(node, pages[0]);
   const as = (own: DataType): ArrayData => build({ ...node, field: { ...node.field, type: own } }, () => pages[0])[0];
-  if (wantsCodes && isString && isWorthCoding(pages[0])) {
-    const encoded: DataType = { id: "dictionary", index: types.int32, value: type, ordered: false };
-    return keepsEncoding ? as(encoded) : decodedWithCodes(as(encoded));
-  }
-  if (keepsEncoding && isString && layoutOf(type).kind === "bytes" && pages[0].entries >= FEWEST_ROWS_IN_LIGHTER_FORM) {
-    const views = as(types.binary_view);
-    if (fitsOffsets(views)) return views;
-  }
-  const isInteger = node.leaf?.physical === Physical.int32 || node.leaf?.physical === Physical.int64;
-  if (keepsEncoding && isInteger && type.id === "decimal128" && type.precision <= MOST_NARROW_DIGITS) {
-    if (pages[0].entries >= FEWEST_ROWS_IN_LIGHTER_FORM) return as({ ...type, id: "decimal64" });
-  }
+  if (lighter && keepsEncoding) {
+    const data = as(lighter);
+    if (lighter.id !== "binary_view" || fitsOffsets(data)) return data;
+  } else if (lighter?.id === "dictionary" && pages[0].entries >= FEWEST_ROWS_WITH_CODES)
+    return decodedWithCodes(as(lighter));
   let next = 0;
   return build(node, () => pages[next++])[0];
 }

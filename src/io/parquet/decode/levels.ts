@@ -23,6 +23,8 @@ export interface Slots {
   readonly validity?: Validity;
   /** A list's, as int32. */
   readonly offsets?: DataBuffer;
+  /** Set if the slots take only some of the pages' values: their numbers, ascending, as uint32. No slot is then null. */
+  readonly chosen?: ArrayData;
 }
 
 export function inSlots(type: DataType, slots: Slots, buffers: DataBuffer[], children?: ArrayData[]): ArrayData {

@@ -4,6 +4,7 @@ import { type ArrayData, arrayData, retyped, sliceArray } from "../../../arrow/d
 import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, type DictionaryType, storageOf, typeName, types } from "../../../arrow/type.js";
 import { integerHolding } from "../../../arrow/widen.js";
+import type { DataBuffer } from "../../../device/buffer.js";
 import { BroadheadError, kindOf } from "../../../errors.js";
 import { concatenate } from "../../../primitives/columns/concatenate.js";
 import { withoutRepeats } from "../../../primitives/columns/unify-dictionaries.js";
@@ -32,12 +33,23 @@ export function inLayoutOf(type: DataType, views: ArrayData): ArrayData {
   return { ...copied(type, views), validity: views.validity, nullCount: views.nullCount };
 }
 
-/** Whether 32-bit offsets can hold all the strings. Those that repeat a dictionary's can take far more than their pages. */
-export function fitsOffsets({ length, buffers }: ArrayData): boolean {
+const dictionaryViews = (pages: LeafPages): ArrayData => checked((fault) => decodeDictionaries(pages, VIEWS, fault));
+
+/** The total or the greatest of the strings' sizes. */
+export function foldSizes(op: "add" | "max", { length, buffers }: ArrayData): number {
   // A view starts with its size, and that of a null is zero.
   const views = column(arrayData(carrierOf(16), length, [buffers[0]]));
   const value = apply({ name: "op_size_of_view", shader: "core/views" }, [views], types.uint64);
-  return reduceToHost([{ op: "add", value }], { length })[0] < 2 ** 31;
+  return Number(reduceToHost([{ op, value }], { length })[0]);
+}
+
+/** Whether 32-bit offsets can hold all the strings. Those that repeat a dictionary's can take far more than their pages. */
+export const fitsOffsets = (views: ArrayData): boolean => foldSizes("add", views) < 2 ** 31;
+
+/** Whether plain or dictionary pages show that without being decoded. */
+export function surelyFitsOffsets(pages: LeafPages): boolean {
+  const longest = pages.dictionaryValues > 0 ? foldSizes("max", dictionaryViews(pages)) : 0;
+  return pages.bytes.size + pages.values * longest < 2 ** 31;
 }
 
 /** `inLayoutOf` for a type with offsets, in as many chunks as those need. */
@@ -54,22 +66,27 @@ export function inChunksOf(type: DataType, views: ArrayData): ArrayData[] {
 }
 
 /** For a column whose writer gave up on its dictionary. The values that it has keep their order, and come first. */
-function encodedAfresh(pages: LeafPages, slots: Slots, stored: ArrayData): [indices: ArrayData, views: ArrayData] {
+function encodedAfresh(pages: LeafPages, slots: Slots): [indices: ArrayData, views: ArrayData] {
+  const stored = dictionaryViews(pages);
   const values = decodeValues(pages, VIEWS, { length: pages.values });
   const { dictionary, renumbered } = withoutRepeats(concatenate(VIEWS, [stored, values]));
   return [placeIndices(stored.length, pages.values, slots, renumbered), dictionary];
 }
 
+/** As views, the values of the dictionaries of all row groups, each once, and for `decodeIndices` their new places. */
+export function mergedDictionary(pages: LeafPages): { dictionary: ArrayData; renumbered?: DataBuffer } {
+  const stored = dictionaryViews(pages);
+  return pages.dictionaries.count <= 1 ? { dictionary: stored } : withoutRepeats(stored);
+}
+
+function fromIndexPages(pages: LeafPages, slots: Slots): [indices: ArrayData, views: ArrayData] {
+  const { dictionary, renumbered } = mergedDictionary(pages);
+  return [decodeIndices(pages, slots, renumbered), dictionary];
+}
+
 function dictionaryArray(pages: LeafPages, logical: DataType, slots: Slots): ArrayData {
   const type = storageOf(logical) as DictionaryType;
-  const stored = checked((fault) => decodeDictionaries(pages, VIEWS, fault));
-  let [indices, views] = [stored, stored];
-  if (!isAllDictionary(pages)) [indices, views] = encodedAfresh(pages, slots, stored);
-  else if (pages.dictionaries.count <= 1) indices = decodeIndices(pages, slots);
-  else {
-    const { dictionary, renumbered } = withoutRepeats(stored);
-    [indices, views] = [decodeIndices(pages, slots, renumbered), dictionary];
-  }
+  const [indices, views] = (isAllDictionary(pages) ? fromIndexPages : encodedAfresh)(pages, slots);
   if (integerHolding(type.index, views.length - 1) !== type.index) {
     throw new BroadheadError(
       "capacity",

@@ -3,6 +3,7 @@
 import { type ArrayData, arrayData } from "../../../arrow/data.js";
 import { layoutOf, widthOf } from "../../../arrow/layout.js";
 import { type DataType, storageOf, types } from "../../../arrow/type.js";
+import { at } from "../../../device/arguments.js";
 import { DataBuffer } from "../../../device/buffer.js";
 import { type Arguments, Shader } from "../../../device/shader.js";
 import { BroadheadError } from "../../../errors.js";
@@ -48,6 +49,9 @@ export function knowsEncodings(leaf: Leaf, listed: readonly unknown[]): boolean 
 
 export const isAllDictionary = ({ encodings }: LeafPages): boolean => (encodings & ~DICTIONARY) === 0;
 
+/** Whether the kernels read the pages as they are, without rewriting them first. */
+export const isDirect = ({ encodings }: LeafPages): boolean => (encodings & ~DIRECT) === 0;
+
 const storedWidth = ({ physical, element }: Leaf): number => PHYSICAL[physical].width ?? element.length ?? 0;
 
 function checkEncodings({ leaf, encodings }: LeafPages): void {
@@ -86,6 +90,12 @@ export class ValueKernels extends PageKernels {
     stringKernels().run("view_strings", pages.count, { bytes, rewritten, values, fault, pages: pages.pages });
   }
 
+  /** On the CPU, decodes the values whose numbers are given. */
+  choose(pages: PageList, { buffers, offset, length }: ArrayData, args: Arguments & PlainArguments): void {
+    const chosen = { chosen: at(buffers[0], offset * 4), chosen_count: length };
+    if (length > 0) this.runOnPages("decode_chosen", pages, { ...args, ...chosen });
+  }
+
   /** With the spare value that `spread` reads. */
   allocate(count: number): DataBuffer {
     return DataBuffer.allocate((count + 1) * this.width);
@@ -115,7 +125,7 @@ export const rewriteKernels = (): PageKernels => new PageKernels("rewrite", {}, 
 /** Pages that are plain or dictionary-encoded. Those in other encodings have become plain ones in `rewritten`. */
 function directPages(pages: LeafPages): { data: PageList; rewritten?: DataBuffer } {
   const { bytes, data, leaf } = pages;
-  if ((pages.encodings & ~DIRECT) === 0) return { data };
+  if (isDirect(pages)) return { data };
   const kernels = rewriteKernels();
   const args = { bytes, width: storedWidth(leaf) };
   const sizes = DataBuffer.allocate(data.count * 8);
@@ -168,13 +178,14 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
   if (leaf.physical === Physical.boolean) return decodeBooleans(pages, logical, slots);
   const type = storageOf(logical);
   const kernels = kernelsFor(leaf, type);
-  const values = kernels.allocate(pages.values);
+  const values = kernels.allocate(slots.chosen?.length ?? pages.values);
   const { data, rewritten } = directPages(pages);
   const args = { bytes, rewritten, values, form: formOf(leaf, type), width: storedWidth(leaf) };
   checked((fault) => {
     // Little-endian numbers are looked up in the dictionary's own page.
     const [dictionary] = args.form === Form.littleEndian ? [] : decodeDictionaries(pages, type, fault).buffers;
-    kernels.decode(data, pages.encodings, { ...args, dictionary, fault, streams: streamsInto(values) });
+    if (slots.chosen) kernels.choose(data, slots.chosen, { ...args, dictionary, fault });
+    else kernels.decode(data, pages.encodings, { ...args, dictionary, fault, streams: streamsInto(values) });
   });
   const targets = kernels.kind === "views" ? [bytes, ...(rewritten ? [rewritten] : [])] : [];
   return inSlots(logical, slots, [kernels.spread(values, slots), ...targets]);
@@ -184,10 +195,12 @@ export function decodeValues(pages: LeafPages, logical: DataType, slots: Slots):
 export function decodeIndices(pages: LeafPages, slots: Slots, renumbered?: DataBuffer): ArrayData {
   const kernels = new ValueKernels(4);
   const dictionary = renumbered ?? kernels.numbers(pages.dictionaryValues);
-  const values = kernels.allocate(pages.values);
-  checked((fault) =>
-    kernels.runOnPages("decode_values", pages.data, { bytes: pages.bytes, dictionary, values, fault }),
-  );
+  const values = kernels.allocate(slots.chosen?.length ?? pages.values);
+  checked((fault) => {
+    const args = { bytes: pages.bytes, dictionary, values, fault };
+    if (slots.chosen) kernels.choose(pages.data, slots.chosen, args);
+    else kernels.runOnPages("decode_values", pages.data, args);
+  });
   return inSlots(types.int32, slots, [kernels.spread(values, slots)]);
 }
 
