@@ -34,7 +34,9 @@ const calling =
       t.columnNames.map((column) => t.column(column)),
       options,
     );
-const sumBy: Query = (t) => t.groupBy(t.columnNames[0]).agg({ sum: col(t.columnNames[1]).sum() });
+/** The peers give their groups in no order either. */
+const sumBy: Query = (t) =>
+  t.groupBy(t.columnNames[0], { maintainOrder: false }).agg({ sum: col(t.columnNames[1]).sum() });
 const fused: Query = (t) => t.filter(col("a").greater(499)).agg({ sum: col("a").multiply(col("b")).sum() });
 
 const kernels = [

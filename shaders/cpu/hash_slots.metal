@@ -17,15 +17,6 @@ struct Args {
 // A worker's stack is small on macOS, so rows with many keys come in smaller batches.
 enum : uint { BATCH = sizeof(Value0) <= 128 ? 256 : 32 };
 
-template <typename T>
-inline void prefetch_key(T) {}
-inline void prefetch_key(Bytes key) { __builtin_prefetch(key.data); }
-template <typename Before, typename T>
-inline void prefetch_key(Keys<Before, T> keys) {
-  prefetch_key(keys.before);
-  prefetch_key(keys.last.value);
-}
-
 struct Batch {
   // Of the kept rows.
   Value0 keys[BATCH];

@@ -10,6 +10,7 @@ import { ctypeOf } from "./rows/ctype.js";
 import { raiseFaults } from "./rows/faults.js";
 import { stepped } from "./rows/positions.js";
 import { apply, column, parameter, position, type RowExpr, table } from "./rows/row-expr.js";
+import type { Rows } from "./rows/row-program.js";
 
 const shader = "core/scatter";
 
@@ -37,9 +38,9 @@ export function sourceRows(index: RowExpr, length: number, places: number): RowE
 }
 
 /** `places` bools, which are true where the uint32 `place` of some `wanted` row points. */
-export function markedRows(place: RowExpr, wanted: RowExpr, length: number, places: number): ArrayData {
+export function markedRows(place: RowExpr, wanted: RowExpr, rows: Rows, places: number): ArrayData {
   const marks = DataBuffer.filled(bitmapBytes(places), 0);
   const args = [table("atomic_uint", () => marks, true), place, wanted];
-  visit(apply({ name: "op_mark", shader, guarded: true }, args, types.bool), { length });
+  visit(apply({ name: "op_mark", shader, guarded: true }, args, types.bool), rows);
   return arrayData(types.bool, places, [marks]);
 }

@@ -76,7 +76,19 @@ inline Wide<2> ends_of(Bytes x) {
 #endif
 }
 
-// Every bit of the word reaches the high bits of both halves of the result.
+#ifdef COLD
+// Asks for the strings that a key points to.
+template <typename T>
+inline void prefetch_key(T) {}
+inline void prefetch_key(Bytes key) { __builtin_prefetch(key.data); }
+template <typename Before, typename T>
+inline void prefetch_key(Keys<Before, T> keys) {
+  prefetch_key(keys.before);
+  prefetch_key(keys.last.value);
+}
+#endif
+
+// Every bit of the word reaches the high bits of both halves of the result. Different words give different results.
 inline ulong mix_word(ulong hash, ulong word) {
   hash ^= word;
   hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ul;
@@ -93,12 +105,16 @@ inline ulong hash_key(ulong hash, Wide<N> x) {
   return hash;
 }
 inline ulong hash_key(ulong hash, Bytes x) {
-  for (ulong i = 8; i + 8 < x.size; i += 8) hash = mix_word(hash, key_bytes_at<ulong>(x.data + i));
   Wide<2> ends = ends_of(x);
 #ifdef COLD
+  for (ulong i = 8; i + 8 < x.size; i += 16) {
+    const ulong next = key_bytes_at<ulong>(x.data + min(i + 8, ulong(x.size) - 8));
+    hash = folded_product(hash ^ key_bytes_at<ulong>(x.data + i), next);
+  }
   const ulong mixed = (folded_product(hash ^ ends.word[0], ends.word[1]) + x.size) * 0x9e3779b97f4a7c15ul;
   return mixed ^ mixed >> 32;
 #else
+  for (ulong i = 8; i + 8 < x.size; i += 8) hash = mix_word(hash, key_bytes_at<ulong>(x.data + i));
   const ulong first = (hash ^ ends.word[0]) * 0xa0761d6478bd642ful;
   return mix_word((first ^ first >> 29) + x.size, ends.word[1] * 0xe7037ed1a0b428dbul);
 #endif

@@ -9,8 +9,8 @@ import { writtenPlan } from "../../frame/compute.js";
 import { QUERY } from "../../frame/frame.js";
 import { Query } from "../../frame/query.js";
 import { Stream } from "../../frame/stream.js";
-import { tableData } from "../../frame/table.js";
-import { array, type Column, col, concat, countAll, type Table, table } from "../../index.js";
+import { tableData, wrapTable } from "../../frame/table.js";
+import { array, type Column, col, concat, countAll, type Table, table, when } from "../../index.js";
 import type { ScanRequest } from "../../io/source.js";
 import { optimize } from "../../optimizer/index.js";
 import { validate } from "../../primitives/columns/validate.js";
@@ -182,6 +182,26 @@ export function everydayWork(): Work[] {
       distinct()
         .groupBy({ key: col("int64").mul(1_000_003) })
         .agg(summaries),
+    // So many distinct keys are grouped by partitions. After a filter, they are gathered first.
+    ...[...MAIN_TYPES.slice(0, 4), "uint32", "uint64", "float32", "string", "large_string", "string_view"].flatMap(
+      (type) => {
+        const rows = (): Table =>
+          wrapTable(tableData(distinct().withColumns({ key: col("int64").mul(4001).cast(type, { safe: false }) })));
+        const some = (): Table => rows().filter(col("int64").modulo(8).lt(3));
+        return [
+          () => rows().groupBy("key").agg(countAll()),
+          () => some().groupBy("key").agg(summaries),
+          () => some().groupBy("key", "float64").agg(summaries),
+        ];
+      },
+    ),
+    // A narrow range of keys is grouped by value if the order of the groups cannot show.
+    ...["int64", "int32", "date32"].flatMap((type) =>
+      [1, 3].map((step) => () => {
+        const key = when(col("bool")).then(col("int64").floordiv(2).mul(step).cast("int32").cast(type));
+        return distinct().groupBy({ key }).agg(summaries).agg(col("total").max(), col("key").max());
+      }),
+    ),
     // Keys that repeat often, but are too many for the nearest caches.
     ...["int64", "string"].map(
       (key) => () =>

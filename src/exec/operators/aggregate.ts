@@ -43,12 +43,14 @@ function passOver(
     const reader = new Reader();
     const rows = batch.rows(reader);
     const aggregations = plan(batch.binder(reader));
-    const grouping = keys.length > 0 ? groupsOf(keys, rows, reader) : undefined;
+    const grouping = keys.length > 0 ? groupsOf(keys, rows, reader, node.ordered) : undefined;
     const sumsFloats = aggregations.some(({ folds }) =>
       folds.some(({ op, value }) => op === "add" && value.type.id === "float64"),
     );
     const groups = new Groups(rows, grouping ?? (isSplit && sumsFloats ? { count: 1, ids: word(0) } : undefined));
     const results = groups.aggregate(aggregations).map((data, i) => [outputs[i], Stored.of(data, arena)] as const);
+    if (grouping?.values)
+      return { batch: Batch.of([[node.keys[0], Stored.of(grouping.values, arena)], ...results], groups.count, arena) };
     const firstRows = grouping && Stored.of(grouping.firstRows, arena);
     const picker = firstRows && new Picker(firstRows, arena);
     const picked = picker ? node.keys.map((key, i) => [key, picker.pick(keys[i])] as const) : [];

@@ -5,7 +5,7 @@ import { layoutOf } from "../../arrow/layout.js";
 import { types } from "../../arrow/type.js";
 import type { PlanNode } from "../../plan/node.js";
 import type { PlanColumn } from "../../plan/term.js";
-import { type Grouping, group } from "../../primitives/hash/group.js";
+import { type Grouping, group, groupInAnyOrder } from "../../primitives/hash/group.js";
 import { type Fold, reduceToHost } from "../../primitives/reduce.js";
 import { converted, valueOr } from "../../primitives/rows/basic-ops.js";
 import { ctypeOf } from "../../primitives/rows/ctype.js";
@@ -44,7 +44,9 @@ export function keyExprOf(vector: Vector, reader: Reader): RowExpr {
  * The groups of a batch's rows. After a join, text keys often come from the same row of the build side as a number that
  * identifies that row. Grouping by the rows' numbers in place of the text shows whether that is so, and spares hashing it.
  */
-export function groupsOf(keys: readonly Vector[], rows: Rows, reader: Reader): Grouping {
+export function groupsOf(keys: readonly Vector[], rows: Rows, reader: Reader, isOrdered = true): Grouping {
+  if (!isOrdered && keys.length === 1 && ctypeOf(keys[0].type) !== "Bytes")
+    return groupInAnyOrder(keyExprOf(keys[0], reader), rows);
   const isText = (key: Vector): boolean =>
     ctypeOf(key.type) === "Bytes" && key instanceof Gathered && !key.known && !isCoded(key);
   const texts = keys.filter(isText) as Gathered[];
@@ -74,7 +76,7 @@ export function groupsOf(keys: readonly Vector[], rows: Rows, reader: Reader): G
 /** Rows that each stand for a group. */
 export interface Reduced {
   readonly batch: Batch;
-  /** For each of them, its group's first row in the batch that was reduced. Absent when there are no keys. */
+  /** For each of them, its group's first row in the batch that was reduced. It may be absent if their order is waived. */
   readonly firstRows?: Vector;
 }
 
@@ -107,7 +109,8 @@ function* finished(context: Context, node: PlanNode, partitions: Partitions, red
     yield* drained(partitions.flowOf(n), (batch) => pieces.add(batch));
     const rows = pieces.take(arena);
     const { batch, firstRows } = reduction.finish(rows);
-    yield batch.with([[partitions.number, new Gathered(rows.vector(partitions.number), firstRows as Vector, arena)]]);
+    const { number } = partitions;
+    yield firstRows ? batch.with([[number, new Gathered(rows.vector(number), firstRows, arena)]]) : batch;
   }
 }
 

@@ -327,7 +327,7 @@ export class Prober {
 
     const marked = (of: PlanColumn, places: number): Stored =>
       context.step(node, passed, [passed.vector(of)], () =>
-        Stored.of(markedRows(column(passed.vector(of).data()), YES, passed.length, places), arena),
+        Stored.of(markedRows(column(passed.vector(of).data()), YES, { length: passed.length }, places), arena),
       );
     const matched = marked(PROBE_ROW, batch.length);
     if (testsExistence(node))

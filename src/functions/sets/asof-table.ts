@@ -50,7 +50,7 @@ class GroupNumbers {
     this.#table = new JoinTable(build, keyTypes, length, false);
     const { limit } = this.#table;
     const numbers = column(evaluate(this.#table.numberOf(keys, length), length));
-    const used = markedRows(numbers, parameter(true, types.bool), length, limit);
+    const used = markedRows(numbers, parameter(true, types.bool), { length }, limit);
     const { offsets, total } = scan(mapValues(converted(column(used), types.uint32), { length: limit }), types.uint32);
     [this.#groups, this.count] = [offsets, Math.max(1, total())];
     this.ofBuild = mapValues(lookup(offsets, numbers), { length });

@@ -17,6 +17,11 @@ import { type OpenFiles, StoredFile, withFiles } from "./stored-file.js";
 
 export type { Bound };
 
+interface Range {
+  readonly min: Bound;
+  readonly max: Bound;
+}
+
 export interface RowGroupSize {
   readonly rows: number;
   /** By column, the bytes of its pages in the file. */
@@ -62,6 +67,7 @@ export class ParquetFile {
   readonly #columns: Columns;
   readonly #nodes: readonly SchemaNode[];
   readonly #decodable: (boolean | undefined)[] = [];
+  readonly #ranges = new Map<number, Range | undefined>();
   readonly #members: readonly ParquetFile[];
   /** The number of the member that has each row group. */
   readonly #memberOf: ReadonlyMap<RowGroup, number>;
@@ -120,7 +126,12 @@ export class ParquetFile {
    * Bounds on the column's values other than NaN, if every row group with values has them. They are the file's claim,
    * which nothing has checked, so no kernel may rely on them to stay inside its memory.
    */
-  range(column: number): { readonly min: Bound; readonly max: Bound } | undefined {
+  range(column: number): Range | undefined {
+    if (!this.#ranges.has(column)) this.#ranges.set(column, this.#rangeOf(column));
+    return this.#ranges.get(column);
+  }
+
+  #rangeOf(column: number): Range | undefined {
     const statistics = ColumnStatistics.of(this.#nodes[column], this.#footer);
     if (!statistics) return undefined;
     let range: { min: Bound; max: Bound } | undefined;

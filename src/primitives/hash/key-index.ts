@@ -11,6 +11,7 @@ import { isValid } from "../rows/basic-ops.js";
 import { ctypeOf } from "../rows/ctype.js";
 import { apply, column, parameter, type RowExpr, table, word } from "../rows/row-expr.js";
 import type { Rows } from "../rows/row-program.js";
+import { KeyProgram } from "./key-program.js";
 import { hashSlots, isIntegerKey, placesOf, rangeOf, rangeSlots, type Slots, takenSlots } from "./slots.js";
 
 /** A range of this many slots stays in a cache, however few keys lie in it. */
@@ -62,10 +63,10 @@ export function indexKeys(key: RowExpr, length: number, probes: number): KeyInde
     const op = { name: "op_find_among", shader: "keys/slots", nulls: "make", guarded: true } as const;
     return {
       find: (wanted) => apply(op, [wanted, word(length), ...pointers], types.uint32),
-      distinct: () => takenSlots(hashSlots([values], validIn(values))),
+      distinct: () => takenSlots(hashSlots(new KeyProgram([values], validIn(values)))),
       held: data,
     };
   }
-  const slots = hashSlots([values], validIn(values));
+  const slots = hashSlots(new KeyProgram([values], validIn(values)));
   return indexOver(slots, "op_find_hashed", [word(slots.rowMask), ...pointers], data);
 }

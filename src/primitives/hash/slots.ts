@@ -66,6 +66,8 @@ export function isAllValid(key: RowExpr): boolean {
 export interface Places {
   readonly lowest: bigint;
   readonly places: bigint;
+  /** Whether the last place is that of null. */
+  readonly hasNull: boolean;
 }
 
 /** It raises the keys' faults. */
@@ -79,9 +81,10 @@ export function placesOf(keys: readonly RowExpr[], rows: Rows): Places[] {
   const found = reduceToHost(folds, rows);
   return keys.map((key) => {
     const codes = codeCounts.get(key);
-    if (codes !== undefined) return { lowest: 0n, places: BigInt(codes + Number(!isAllValid(key))) };
+    if (codes !== undefined)
+      return { lowest: 0n, places: BigInt(codes + Number(!isAllValid(key))), hasNull: !isAllValid(key) };
     const [lowest, highest, allValid = 1n] = found.splice(0, isAllValid(key) ? 2 : 3);
-    return { lowest, places: lowest > highest ? 1n : highest - lowest + (allValid ? 1n : 2n) };
+    return { lowest, places: lowest > highest ? 1n : highest - lowest + (allValid ? 1n : 2n), hasNull: !allValid };
   });
 }
 
@@ -148,7 +151,7 @@ export function isSpread({ ofRow }: KeyRange, rows: Rows): boolean {
 }
 
 /** Guesses at the number of distinct keys, from how many a sample holds once and twice. The likeliest comes first. */
-function estimates(program: KeyProgram): number[] {
+export function estimates(program: KeyProgram): number[] {
   if (program.rows.length < FEWEST_SAMPLED_ROWS) return [];
   const { spacing, kept, seen, once, twice } = sampleKeys(program);
   // New keys come ever more rarely, and at the sample's end they came at the rate of those seen once (Good and Turing).
@@ -178,13 +181,12 @@ function memoFor(
 }
 
 /** The table is sized from an estimate. If it fills up, the pass stops and starts again with a larger one. */
-export function hashSlots(keys: readonly RowExpr[], rows: Rows, slotOfRow?: DataBuffer): Slots {
-  const program = new KeyProgram(keys, rows);
+export function hashSlots(program: KeyProgram, slotOfRow?: DataBuffer, guesses = estimates(program)): Slots {
+  const { keys, rows } = program;
   const rowMask = 2 ** (32 - Math.clz32(rows.length)) - 1;
   const slotsFor = (keys: number): number =>
     Math.ceil(Math.min(MAX_ROWS, Math.max(16, 2 * keys, Math.min(16 * keys, CACHED_SLOTS, 4 * rows.length))));
   const forAll = slotsFor(rows.length);
-  const guesses = estimates(program);
   const smaller = guesses.map(slotsFor);
   for (let tried = 0; ; ) {
     const count = smaller.find((size) => size > 2 * tried && size < forAll * 0.75) ?? forAll;

@@ -7,7 +7,7 @@ import { apply, column, lookup, parameter, position, type RowExpr } from "./row-
 const shader = "core/positions";
 
 /** `row + step` as uint64. A negative result is a row that no column has. */
-export function stepped(row: RowExpr, step: number): RowExpr {
+export function stepped(row: RowExpr, step: number | bigint): RowExpr {
   return apply({ name: "op_step", shader }, [row, parameter(BigInt(step))], types.uint64);
 }
 

@@ -27,6 +27,11 @@ export function sortInGroups(
   // The groups' sizes give each sorted row's group sooner than a gather would.
   const [sizes] = accumulate([{ op: "add", value: parameter(1) }], grouping, { length });
   const { offsets } = scan(evaluate(sizes, count), types.uint32);
-  const ends = markedRows(column(sliceArray(offsets, 1, count)), parameter(true, types.bool), count, length + 1);
+  const ends = markedRows(
+    column(sliceArray(offsets, 1, count)),
+    parameter(true, types.bool),
+    { length: count },
+    length + 1,
+  );
   return [rows, { ids: running("add", column(ends), types.uint32, { length }), offsets }];
 }

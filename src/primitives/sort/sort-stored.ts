@@ -65,7 +65,7 @@ function settle(ties: TieKernels, sorted: SortedWords, places?: ArrayData): [Arr
 
   const starts = mapValues(startsRun(sorted.words), { length });
   const runs = column(running("add", column(starts), types.uint32, { length }));
-  const marks = markedRows(runs, column(arrayData(types.bool, length, [misplaced])), length, length + 1);
+  const marks = markedRows(runs, column(arrayData(types.bool, length, [misplaced])), { length }, length + 1);
   const marked = lookup(marks, runs);
   const left = Selection.of({ length, predicates: [marked] });
   const where = places ? left.apply(places) : left.indices();
