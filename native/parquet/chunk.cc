@@ -158,6 +158,17 @@ void File::WillRead([[maybe_unused]] uint64_t offset, [[maybe_unused]] uint64_t 
 #endif
 }
 
+std::optional<std::vector<Page>> KnownPages::Of(uint64_t chunk) {
+  std::lock_guard lock(mutex_);
+  const auto found = pages_.find(chunk);
+  return found == pages_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void KnownPages::Add(uint64_t chunk, const std::vector<Page>& pages) {
+  std::lock_guard lock(mutex_);
+  pages_.emplace(chunk, pages);
+}
+
 void FindPages(Chunk& chunk) {
   if (chunk.wanted_pages) {
     const Page first = ReadHeader(chunk, chunk.offset);
@@ -171,6 +182,11 @@ void FindPages(Chunk& chunk) {
     return;
   }
   if (chunk.entries > 0 && chunk.stored_size > 0) chunk.file->WillRead(chunk.offset, chunk.stored_size);
+  if (auto pages = chunk.known->Of(chunk.id)) {
+    chunk.pages = std::move(*pages);
+    for (const Page& page : chunk.pages) chunk.size += page.header.size;
+    return;
+  }
   // The count of entries ends the chunk, because early writers left the dictionary's header out of its size.
   for (uint64_t offset = chunk.offset, entries = 0; entries < chunk.entries;) {
     const Page page = ReadHeader(chunk, offset);
@@ -179,6 +195,7 @@ void FindPages(Chunk& chunk) {
     if (IsData(page)) entries += page.header.entries;
     if (entries > chunk.entries) Damaged(page.offset, "has more values than the footer leaves for it");
   }
+  chunk.known->Add(chunk.id, chunk.pages);
 }
 
 void LoadPage(const Chunk& chunk, Page& page, std::span<const uint8_t> stored, uint8_t* into) {

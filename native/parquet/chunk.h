@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "codecs/codecs.h"
@@ -60,8 +62,22 @@ struct Page {
   }
 };
 
+// The pages that have been found in whole chunks, so that a later query need not read their headers.
+class KnownPages {
+ public:
+  std::optional<std::vector<Page>> Of(uint64_t chunk);
+  void Add(uint64_t chunk, const std::vector<Page>& pages);
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<uint64_t, std::vector<Page>> pages_;
+};
+
 struct Chunk {
   std::shared_ptr<File> file;
+  std::shared_ptr<KnownPages> known;
+  // No other chunk has it, nor the same chunk once its file has changed.
+  uint64_t id;
   // No page may reach past this byte.
   uint64_t limit;
   // What the footer says.

@@ -13,6 +13,7 @@ namespace {
 using namespace parquet;
 using Info = const Napi::CallbackInfo&;
 using Handle = Napi::External<std::shared_ptr<Loading>>;
+using KnownHandle = Napi::External<std::shared_ptr<KnownPages>>;
 
 // Page in shaders/parquet/page.metal.
 struct KernelPage {
@@ -42,7 +43,8 @@ Napi::Value WithFaults(Info info) {
 }
 
 // The numbers are those of `chunkNumbers` in src/io/parquet/pages.ts.
-std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definition, uint32_t repetition) {
+std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definition, uint32_t repetition,
+                            const std::shared_ptr<KnownPages>& known) {
   std::vector<Chunk> chunks;
   int descriptor = -1;
   for (const double *at = numbers.Data(), *end = at + numbers.ElementLength(); at < end;) {
@@ -52,6 +54,8 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
     chunk.greatest_repetition = repetition;
     const int own = static_cast<int>(next());
     chunk.file = std::exchange(descriptor, own) == own ? chunks[chunks.size() - 2].file : File::Of(own);
+    chunk.known = known;
+    chunk.id = next();
     chunk.limit = next();
     chunk.offset = next();
     chunk.stored_size = next();
@@ -65,9 +69,15 @@ std::vector<Chunk> ToChunks(const Napi::Float64Array& numbers, uint32_t definiti
   return chunks;
 }
 
-// find(chunks, definition, repetition)
+Napi::Value NewKnownPages(Info info) {
+  return KnownHandle::New(info.Env(), new std::shared_ptr(std::make_shared<KnownPages>()),
+                          [](Napi::BasicEnv, std::shared_ptr<KnownPages>* held) { delete held; });
+}
+
+// find(chunks, definition, repetition, known)
 Napi::Value Find(Info info) {
-  std::vector<Chunk> chunks = ToChunks(info[0].As<Napi::Float64Array>(), ToInt(info[1]), ToInt(info[2]));
+  std::vector<Chunk> chunks =
+      ToChunks(info[0].As<Napi::Float64Array>(), ToInt(info[1]), ToInt(info[2]), *info[3].As<KnownHandle>().Data());
   const auto loading = std::make_shared<Loading>(std::move(chunks));
   return Handle::New(info.Env(), new std::shared_ptr<Loading>(loading),
                      [](Napi::BasicEnv, std::shared_ptr<Loading>* held) {
@@ -181,6 +191,7 @@ Napi::Value Finish(Info info) {
 
 Napi::Object ParquetExports(Napi::Env env) {
   auto exports = Napi::Object::New(env);
+  exports["knownPages"] = Napi::Function::New(env, NewKnownPages);
   exports["find"] = Napi::Function::New(env, WithFaults<Find>);
   exports["measure"] = Napi::Function::New(env, WithFaults<Measure>);
   exports["start"] = Napi::Function::New(env, WithFaults<Start<HandleToSpan>>);

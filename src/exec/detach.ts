@@ -22,6 +22,18 @@ export function detached(vector: Vector): ChunkedData {
   return oneChunk(copied(vector.data(), vector instanceof Gathered));
 }
 
+/** Views that point into more than so many bytes for each row are better copied. */
+const MOST_VIEWED_BYTES = 1024;
+const FEWEST_FREED_BYTES = 2 ** 20;
+
+/** A column of views, or a copy if they are few beside the file's pages that they point into, and would keep alive. */
+export function withoutPages(data: ChunkedData): ChunkedData {
+  if (data.chunks.length !== 1) return data;
+  const viewed = data.chunks[0].buffers.slice(1).reduce((bytes, { size }) => bytes + size, 0);
+  const isWasteful = viewed > Math.max(FEWEST_FREED_BYTES, data.length * MOST_VIEWED_BYTES);
+  return isWasteful ? oneChunk(copied(data.chunks[0])) : data;
+}
+
 /** About the bytes that the columns' own rows take. A slice counts as its share of the buffers that it lies in. */
 export function bytesOf(columns: readonly ChunkedData[]): number {
   const chunks = columns.flatMap((column) => column.chunks);

@@ -30,7 +30,13 @@ export function orderOf(
 }
 
 /** Drops rows that the first key alone keeps out of the first `limit`, so that no other column is computed for them. */
-function narrowed(context: Context, node: PlanNode, batch: Batch, keys: readonly OrderKey[], limit?: number): Batch {
+export function narrowed(
+  context: Context,
+  node: PlanNode,
+  batch: Batch,
+  keys: readonly OrderKey[],
+  limit?: number,
+): Batch {
   if (limit === undefined || keys.length === 0 || batch.length <= FEW_ROWS) return batch;
   const rows = context.step(node, batch, [batch.vector(keys[0].column)], () => {
     const found = candidateRows(sortKeysOf(batch, [keys[0]], new Reader())[0], batch.length, limit);

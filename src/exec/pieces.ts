@@ -2,19 +2,20 @@
 
 import { fromValues } from "../arrow/build.js";
 import { type ArrayData, type ChunkedData, checkRows, chunked, oneChunk, retyped } from "../arrow/data.js";
-import { widthOf } from "../arrow/layout.js";
+import { layoutOf, widthOf } from "../arrow/layout.js";
 import { childFields, type DataType, sameType, storageOf } from "../arrow/type.js";
 import { promoted } from "../functions/numbers/promote.js";
 import type { PlanNode } from "../plan/node.js";
 import type { PlanColumn } from "../plan/term.js";
-import { nodesOf } from "../plan/walk.js";
+import { isInMemory, nodesOf } from "../plan/walk.js";
 import { narrowedColumn } from "../primitives/columns/narrow.js";
 import { evaluate } from "../primitives/evaluate.js";
 import { column } from "../primitives/rows/row-expr.js";
 import { Arena } from "./arena.js";
 import { Batch } from "./batch.js";
 import type { Context } from "./context.js";
-import { bytesOf, detached } from "./detach.js";
+import { bytesOf, detached, withoutPages } from "./detach.js";
+import type { Vector } from "./vector.js";
 
 /** Greater for a type whose offsets, indices or run ends have been widened. */
 function roomOf(logical: DataType): number {
@@ -59,11 +60,7 @@ export class Pieces implements Disposable {
     if (batch.length === 0 && this.count > 0) return;
     const vectors = batch.vectorsOf(columns);
     const data = context.step(node, batch, vectors, () =>
-      this.#arena.keep(
-        vectors.map((vector, i) =>
-          narrowedColumn(this.detaches ? detached(vector) : vector.chunks(), columns[i].field.type),
-        ),
-      ),
+      this.#arena.keep(vectors.map((vector, i) => narrowedColumn(this.#dataOf(vector), columns[i].field.type))),
     );
     for (const [i, each] of data.entries()) {
       if (this.length === 0) this.#chunks[i] = [];
@@ -89,6 +86,12 @@ export class Pieces implements Disposable {
       ),
     );
     return Batch.ofData(columns, data, length, arena);
+  }
+
+  #dataOf(vector: Vector): ChunkedData {
+    if (this.detaches) return detached(vector);
+    const data = vector.chunks();
+    return layoutOf(data.type).kind === "views" && !isInMemory(this.context.plan) ? withoutPages(data) : data;
   }
 
   [Symbol.dispose](): void {

@@ -173,3 +173,11 @@ test("a row count past 2^32 - 1 is refused at once, with the number", () => {
     assert.throws(() => callFunction(name, [nulls]), { kind: "capacity", message: /4294967301 rows/ }, name);
   }
 });
+
+testOnDevices("a few strings are found without a table, and the first of equal ones is given", () => {
+  const words = bh.array(["", "ab", null, "a long string that ends in 1", "a long string that ends in 2", "b"]);
+  for (const type of ["string", "large_string", "string_view"]) {
+    const valueSet = bh.array(["b", "a long string that ends in 2", "", "b"], type);
+    assert.deepEqual(bh.call("index_in", [words.cast(type)], { valueSet }).toArray(), [2, null, null, null, 1, 0]);
+  }
+});

@@ -5,6 +5,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as bh from "broadhead";
 import { test } from "vitest";
+import { buffersIn } from "#src/device/buffer.js";
+import { tableData } from "#src/frame/table.js";
 import { written } from "./files.js";
 
 const { col } = bh;
@@ -91,4 +93,19 @@ test("a join's prefetched pages are read once, and are dropped if its keys rule 
   );
   assert.equal(readdirSync("/dev/fd").length, descriptors);
   assert.ok(bh.stats().liveBytes <= live + 4096);
+});
+
+test("a few rows of string views do not keep their file's pages alive", async () => {
+  const text = bh.array(
+    Array.from({ length: 80_000 }, (_, row) => `a text that is too long for a view, ${row}`),
+    "string_view",
+  );
+  await bh.table({ text, row: Int32Array.from({ length: 80_000 }, (_, row) => row) }).write(pathOf("views"));
+  const rows = await bh.scan(pathOf("views"));
+  const few = await rows.filter(col("row").modulo(40_000).eq(1)).collect();
+  assert.deepEqual(
+    few.column("text").toArray(),
+    [1, 40_001].map((row) => `a text that is too long for a view, ${row}`),
+  );
+  assert.ok([...buffersIn(tableData(few))].every(({ size }) => size < 1000));
 });

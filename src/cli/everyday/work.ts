@@ -198,7 +198,7 @@ export function everydayWork(): Work[] {
     // A narrow range of keys is grouped by value if the order of the groups cannot show.
     ...["int64", "int32", "date32"].flatMap((type) =>
       [1, 3].map((step) => () => {
-        const key = when(col("bool")).then(col("int64").floordiv(2).mul(step).cast("int32").cast(type));
+        const key = when(col("int64").gt(9)).then(col("int64").floordiv(2).mul(step).cast("int32").cast(type));
         return distinct().groupBy({ key }).agg(summaries).agg(col("total").max(), col("key").max());
       }),
     ),

@@ -4,12 +4,15 @@ import { Arena } from "../arena.js";
 import type { Batch } from "../batch.js";
 import type { Context } from "../context.js";
 import { ALL, type Demand, type Flow, mapped, soleBatch } from "../flow.js";
-import { inOrder, inOrderUnlessTied } from "../order.js";
+import { inOrder, inOrderUnlessTied, narrowed } from "../order.js";
 import { Pieces } from "../pieces.js";
 import { SortedRuns } from "../spill/runs.js";
 import { fromStart } from "./slice.js";
 import { StoredRows } from "./stored-rows.js";
 import { wholeInput } from "./whole.js";
+
+/** Keeping so many rows of a batch beyond a top-k's limit costs less than sorting them out does. */
+const MOST_SPARE_ROWS = 4096;
 
 /** The input's rows in order of the keys, which are among `columns`. With a limit, only the first so many. */
 export function* sortedFlow(
@@ -21,12 +24,16 @@ export function* sortedFlow(
   limit?: number,
 ): Flow {
   const sorted = (batch: Batch): Batch => inOrder(context, node, context.kept(node, batch), keys, limit);
+  const cut = (batch: Batch, count: number): Batch => {
+    const few = narrowed(context, node, context.kept(node, batch), keys, count);
+    return few.length > count + MOST_SPARE_ROWS ? sorted(few) : few;
+  };
   using arena = new Arena();
   using pieces = new Pieces(context, node, columns);
   let runs: SortedRuns | undefined;
   try {
     const sole = yield* soleBatch(input, arena, (batch) => {
-      pieces.add(limit !== undefined && batch.length > limit ? sorted(batch) : batch);
+      pieces.add(limit !== undefined && batch.length > limit ? cut(batch, limit) : batch);
       using own = new Arena();
       if (limit !== undefined && pieces.count > 16 && pieces.length > 2 * limit) pieces.add(sorted(pieces.take(own)));
       if (pieces.bytes <= context.budget) return;

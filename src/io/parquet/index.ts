@@ -68,6 +68,8 @@ export class ParquetFile {
   readonly #nodes: readonly SchemaNode[];
   readonly #decodable: (boolean | undefined)[] = [];
   readonly #ranges = new Map<number, Range | undefined>();
+  /** The row groups that have rows. */
+  readonly #filledGroups: readonly number[];
   readonly #members: readonly ParquetFile[];
   /** The number of the member that has each row group. */
   readonly #memberOf: ReadonlyMap<RowGroup, number>;
@@ -89,6 +91,7 @@ export class ParquetFile {
       return { rows, storedBytes: sizes("storedSize"), bytes: sizes("size") };
     };
     this.rowGroups = members?.flatMap(({ rowGroups }) => rowGroups) ?? footer.rowGroups.map(sizesOf);
+    this.#filledGroups = [...this.rowGroups.keys()].filter((i) => this.rowGroups[i].rows > 0);
     this.rows = this.rowGroups.reduce((total, { rows }) => total + rows, 0);
   }
 
@@ -115,11 +118,12 @@ export class ParquetFile {
   }
 
   /** The row groups that may have a row for which all the hints hold. */
-  rowGroupsFor(hints: readonly ScanHint[]): number[] {
+  rowGroupsFor(hints: readonly ScanHint[]): readonly number[] {
     const tests = hintTests(hints, this.#nodes, this.#footer);
-    return this.#footer.rowGroups.flatMap((group, i) =>
-      group.rows > 0 && tests.every(({ statistics, mayHold }) => mayHold(statistics.summaryOf(group))) ? [i] : [],
-    );
+    let numbers = this.#filledGroups;
+    for (const { statistics, mayHold } of tests)
+      numbers = numbers.filter((i) => mayHold(statistics.summaryOf(this.#footer.rowGroups[i])));
+    return numbers;
   }
 
   /**

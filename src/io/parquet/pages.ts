@@ -60,11 +60,14 @@ export interface LeafPages extends Totals {
 }
 
 type Loading = Handle<"loading">;
+type KnownPages = Handle<"known pages">;
 
 const native = addonPart<{
   hasBrotli: boolean;
+  /** An empty record of the page headers that `find` has read. */
+  knownPages(): KnownPages;
   /** Has other threads read the headers of the chunks' pages. It keeps descriptors of its own. */
-  find(chunks: Float64Array, definition: number, repetition: number): Loading;
+  find(chunks: Float64Array, definition: number, repetition: number, known: KnownPages): Loading;
   /** Joins in that work, which tells the pages' `size` when decompressed. With `isPacked`, they will be loaded as stored. */
   measure(
     loading: Loading,
@@ -97,7 +100,7 @@ const pageList = (bytes: Uint8Array): PageList => ({ pages: DataBuffer.of(bytes)
 function chunkNumbers(files: OpenFiles, chunks: readonly ChunkRequest[]): Float64Array {
   const numbers: number[] = [];
   for (const { chunk, rows, pages } of chunks) {
-    numbers.push(files(chunk.origin.stored).descriptor, chunk.origin.limit);
+    numbers.push(files(chunk.origin.stored).descriptor, chunk.id, chunk.origin.limit);
     numbers.push(chunk.offset, chunk.storedSize, chunk.entries, chunk.codec, rows, pages?.length ?? -1);
     if (pages) for (const page of pages) numbers.push(page);
   }
@@ -106,6 +109,9 @@ function chunkNumbers(files: OpenFiles, chunks: readonly ChunkRequest[]): Float6
 
 const isForGpuToDecompress = ({ chunk }: ChunkRequest): boolean =>
   chunk.codec === Codec.snappy || chunk.codec === Codec.none;
+
+/** By the file of a request's first chunk, so that they last no longer than its footer does. */
+const knownPages = new WeakMap<object, KnownPages>();
 
 /** Pages that are being loaded for one device. */
 interface Target {
@@ -128,7 +134,10 @@ class LeafLoad implements Disposable {
 
   find(files: OpenFiles): Loading {
     const { leaf, chunks } = this.request;
-    this.#loading ??= native.find(chunkNumbers(files, chunks), leaf.definition, leaf.repetition);
+    const owner = chunks[0]?.chunk.origin ?? this;
+    const known = knownPages.get(owner) ?? native.knownPages();
+    knownPages.set(owner, known);
+    this.#loading ??= native.find(chunkNumbers(files, chunks), leaf.definition, leaf.repetition, known);
     return this.#loading;
   }
 

@@ -14,7 +14,7 @@ import { inChunksOf } from "./decode/strings.js";
 import { undecodedColumn } from "./decode/undecoded.js";
 import { inColumn } from "./faults.js";
 import type { RowGroup } from "./footer/footer.js";
-import { leavesOf, type SchemaNode } from "./footer/schema.js";
+import { type Leaf, leavesOf, type SchemaNode } from "./footer/schema.js";
 import { type ChunkRequest, type LeafRequest, PageLoader } from "./pages.js";
 import { append, pagesFor, type RowRange, rowsIn } from "./skip/page-index.js";
 import type { OpenFiles } from "./stored-file.js";
@@ -50,6 +50,13 @@ type Column = ChunkedData | UndecodedColumn;
 
 const COST = { name: "read", like: "cast" };
 
+/** For parts that are whole row groups, of so many rows in all. */
+function planWholeColumn(node: SchemaNode, parts: readonly Part[], rows: number): ColumnPlan {
+  const chunksOf = ({ index }: Leaf): ChunkRequest[] =>
+    parts.map(({ group }) => ({ chunk: group.chunks[index], rows: group.rows }));
+  return { node, leaves: leavesOf(node).map((leaf) => ({ leaf, chunks: chunksOf(leaf) })), kept: [[0, rows]] };
+}
+
 function planColumn(files: OpenFiles, node: SchemaNode, parts: readonly Part[]): ColumnPlan {
   const leaves = leavesOf(node).map((leaf) => ({ leaf, chunks: [] as ChunkRequest[] }));
   const kept: RowRange[] = [];
@@ -70,7 +77,9 @@ function planColumn(files: OpenFiles, node: SchemaNode, parts: readonly Part[]):
 }
 
 export function planBatch({ files, loader }: Reading, nodes: readonly SchemaNode[], parts: readonly Part[]): BatchPlan {
-  const columns = nodes.map((node) => planColumn(files, node, parts));
+  const rows = parts.reduce((sum, { wanted }) => sum + rowsIn(wanted), 0);
+  const areWhole = rows === parts.reduce((sum, { group }) => sum + group.rows, 0);
+  const columns = nodes.map((node) => (areWhole ? planWholeColumn(node, parts, rows) : planColumn(files, node, parts)));
   loader.expect(columns.flatMap(({ leaves }) => leaves));
   return { parts, columns };
 }

@@ -105,12 +105,12 @@ export async function* readParquet({ file, columns, others, reporter }: ParquetR
 function batchGroups(file: ParquetFile, { columns, hints, batchRows, batchBytes = Infinity }: ScanRequest): number[][] {
   const weightInRows = (group: number): number => {
     const { rows, bytes } = file.rowGroups[group];
-    const sizes = columns.map((column) => bytes[column]);
-    const share = Math.max(
-      sizes.reduce((sum, size) => sum + size, 0) / batchBytes,
-      Math.max(...sizes) / MOST_COLUMN_BYTES,
-    );
-    return Math.max(rows, share * batchRows);
+    let [total, largest] = [0, 0];
+    for (const column of columns) {
+      total += bytes[column];
+      largest = Math.max(largest, bytes[column]);
+    }
+    return Math.max(rows, (total / batchBytes) * batchRows, (largest / MOST_COLUMN_BYTES) * batchRows);
   };
   return runsOf(file.rowGroupsFor(hints), weightInRows, batchRows);
 }

@@ -65,7 +65,7 @@ function dictionaryKeys(expr: RowExpr, rows: number): RowExpr[] {
   const mayBeNull = nullsOf(values) || values.type.id === "null" || decoded(column(values)).kind === "decode";
   const areCodesKeys = distinct.count === values.length && !mayBeNull;
   const key = areCodesKeys ? converted(codes, types.int64) : lookup(numbered(values, distinct), codes);
-  return [!contains(codes, canFail) ? asCodeBelow(key, distinct.count) : key];
+  return [contains(codes, canFail) ? key : asCodeBelow(key, distinct.count)];
 }
 
 /** A key for each member, which is null in the other members' rows. So the nulls of all members are alike. */
@@ -124,7 +124,7 @@ function codedKey(key: RowExpr, rows: number): RowExpr | undefined {
   const areCodesKeys = coded.isInRange && distinct.count === values.length && !nullsOf(values);
   const code = areCodesKeys ? index : lookup(numbered(values, distinct), index);
   // A key that can fail is left to the pass over its range, which raises that.
-  return !contains(index, canFail) ? asCodeBelow(code, distinct.count) : code;
+  return contains(index, canFail) ? code : asCodeBelow(code, distinct.count);
 }
 
 /** Keys of any types as the hash table takes them: plain, and on a GPU without long strings. */

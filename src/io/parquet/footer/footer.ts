@@ -31,6 +31,8 @@ interface Origin {
 
 /** The pages of one leaf column in one row group. */
 export interface ColumnChunk {
+  /** It differs from that of every other chunk, and from its own in an earlier reading of the footer. */
+  readonly id: number;
   readonly origin: Origin;
   readonly offset: number;
   readonly storedSize: number;
@@ -75,15 +77,19 @@ function schemaElement(element: Struct): SchemaElement {
   };
 }
 
+let chunksMade = 0;
+
 function columnChunk(chunk: Struct, origin: Origin): ColumnChunk {
+  const id = chunksMade++;
   if (chunk.has(8))
-    return { origin, offset: 0, storedSize: 0, size: 0, entries: 0, codec: 0, encodings: [], isOutOfReach: true };
+    return { id, origin, offset: 0, storedSize: 0, size: 0, entries: 0, codec: 0, encodings: [], isOutOfReach: true };
   const about = chunk.struct(3) ?? chunk.malformed();
   // Some writers give an offset of 0 for a dictionary or data pages that the chunk lacks.
   const starts = [about.count(9), about.integer(11) ?? 0].filter((offset) => offset > 0);
-  const range = (id: number): ByteRange | undefined =>
-    chunk.integer(id) && chunk.integer(id + 1) ? [chunk.count(id), chunk.count(id + 1)] : undefined;
+  const range = (member: number): ByteRange | undefined =>
+    chunk.integer(member) && chunk.integer(member + 1) ? [chunk.count(member), chunk.count(member + 1)] : undefined;
   return {
+    id,
     origin,
     offset: starts.length > 0 ? Math.min(...starts) : 0,
     storedSize: about.count(7),
