@@ -16,7 +16,7 @@ export interface Stats {
   readonly compiles: number;
   /** Memory that the engine has allocated, on the host and the GPU, and that is still in use. */
   readonly liveBytes: number;
-  /** Bytes that the engine's own decoder has read from Parquet files. */
+  /** Bytes read from files. Parquet columns that pyarrow reads for the engine are not counted. */
   readonly bytesRead: number;
   /** Bytes copied on the host to import, join or align data. */
   readonly bytesCopied: number;

@@ -110,6 +110,8 @@ test("generic kernels do not depend on the number or the mix of a query's column
         .toArray(),
     );
   query(["text", "flag", "n"], ["x", "n"]);
+  // A sort measures only its leading keys, each with the kernel for its type.
+  pinTier("generic", () => rows.sort("n").toArray());
   const loaded = [];
   const listen = (_device, module) => loaded.push(module.body);
   loadListeners.add(listen);

@@ -13,7 +13,7 @@ import { assertReads, assertSkipsSoundly, expectedIn, stemsIn, written } from ".
 
 const SOURCE = join(root, "../shared/data/parquet-testing");
 
-describeUnless(!existsSync(SOURCE) && "there is no ../shared/data/parquet-testing", "parquet-testing", () => {
+describeUnless(!existsSync(SOURCE) && "the files of apache/parquet-testing are absent", "parquet-testing", () => {
   const folder = written("public", SOURCE);
   const paths = new Map(readdirSync(SOURCE, { recursive: true }).map((name) => [basename(name), join(SOURCE, name)]));
   // pyarrow wraps the distant dates of the first, and ignores the checksums of the others.

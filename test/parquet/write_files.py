@@ -222,7 +222,7 @@ def coded():
 
 
 def long_columns():
-    """Columns that a scan can leave undecoded, in dictionary pages, in plain ones, and in the first and then the second."""
+    """Columns that a scan can leave undecoded, in dictionary pages, in plain pages, and in both kinds."""
     rows = 80_000
     kinds = {kind: make for kind, make in FLAT.items() if kind != pa.bool_()}
     pools = [pa.array([make() for _ in range(3000)], kind) for kind, make in kinds.items() if "view" not in str(kind)]
