@@ -12,6 +12,7 @@ import { parentRows } from "../../primitives/expand.js";
 import { gather } from "../../primitives/gather.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
 import { mapValues } from "../../primitives/map.js";
+import { copyBytes } from "../../primitives/map-bytes.js";
 import { carrierOf } from "../../primitives/rows/ctype.js";
 import { apply, column, parameter, position, word } from "../../primitives/rows/row-expr.js";
 import { PageKernels } from "./decode/kernels.js";
@@ -39,6 +40,8 @@ export function parquetKernels(device: Device): (() => unknown)[] {
     () => scanCounts(DataBuffer.filled(2 ** 19, 0), 2 ** 17),
     ...[types.string, types.large_string].map((type) => () => inLayoutOf(type, views(2))),
     ...(["add", "max"] as const).map((op) => () => foldSizes(op, views(2))),
+    // A few views are copied out of their pages.
+    () => copyBytes(column(views(2)), 2),
     // A scan's narrow decimals are widened as they are read.
     () => {
       const narrow = column(fromValues([1], { id: "decimal64", precision: 9, scale: 0 }));
