@@ -17,6 +17,7 @@ import pyarrow.csv
 
 from ._cells import all_match, has_words, head
 from ._common import BATCH_BYTES, BOM, Options, check_names, schema_types, wanted_columns, whole_lines
+from ._lending import lent
 from ._numbers import DecimalMark
 from ._quotes import QuotedText, check_quotes, quoted_text
 from ._spellings import Spelling, convert_all, few
@@ -222,7 +223,7 @@ class _File:
         """In UTF-8. The main stream is the one whose progress is shown."""
         if self._is_all:
             # pyarrow needs the line end that a file of one line may lack.
-            return pa.BufferReader(f"{self._sample}\n".encode())
+            return pa.BufferReader(lent(memoryview(f"{self._sample}\n".encode())))
         source = self._source
         stream = source.text() if is_main else pa.input_stream(source.path, compression=source.options.get("codec"))
         return pa.transcoding_input_stream(stream, self.encoding, "utf-8")
@@ -239,7 +240,7 @@ class _File:
             "parse_options": pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
-                invalid_row_handler=lambda row: "error" if row.text.replace(separator, "").strip() else "skip",
+                invalid_row_handler=lent(lambda row: "error" if row.text.replace(separator, "").strip() else "skip"),
             ),
             "convert_options": pyarrow.csv.ConvertOptions(
                 include_columns=self._included,

@@ -15,6 +15,7 @@ from ._cells import block_matches, first_cast, head
 from ._common import BATCH_BYTES, BOM, SCAN_HINT, schema_types, whole_lines
 from ._dates import Dates, read_iso, stray_date
 from ._json_records import LONG_INTEGER, Record, column_of, first_rounded, keeps_digits, records
+from ._lending import lent
 from ._numbers import DecimalMark
 from ._spellings import Spelling, few, is_rounded, stays_text
 
@@ -109,7 +110,7 @@ class _Parser:
 
         def parse(types: dict[str, pa.DataType]) -> pa.Table:
             how = pyarrow.json.ParseOptions(pa.schema(types))
-            return pyarrow.json.read_json(pa.BufferReader(block), parse_options=how)
+            return pyarrow.json.read_json(pa.BufferReader(lent(memoryview(block))), parse_options=how)
 
         try:
             sample = next(records([block[:_SAMPLE_BYTES]], {}))

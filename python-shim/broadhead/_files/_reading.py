@@ -13,6 +13,7 @@ import pyarrow as pa
 from .._describe import sharing_file
 from .._link import current
 from ._common import Options, wanted_columns
+from ._lending import close_at_exit
 
 _END_OF_STREAM = bytes(4)
 _PARQUET_BATCH_ROWS = 1 << 18
@@ -181,4 +182,5 @@ def open_reader(path: str, options: Options) -> dict[str, Callable[[], Any]]:
         source.close()
         return source.notes
 
+    close_at_exit(close)
     return {"next": advance, "close": close}
