@@ -105,6 +105,11 @@ test("a source is read no further than needed, closed, and can be aborted", asyn
     name: "TimeoutError",
   });
   assert.equal(log.at(-1), "closed");
+  const controller = new AbortController();
+  const abortedAtOnce = (await bh.stream(endless())).collect({ signal: controller.signal });
+  controller.abort();
+  await assert.rejects(abortedAtOnce, { name: "AbortError" });
+  assert.equal(log.at(-1), "closed");
 });
 
 test("what needs all rows at once gives what it gives on the whole table", async () => {

@@ -99,6 +99,7 @@ function vectorOf(data: ChunkedData | UndecodedColumn, type: DataType, arena: Ar
 class Reading implements Disposable {
   readonly #iterator: Iterator<ScanBatch> | AsyncIterator<ScanBatch>;
   readonly #isAsync: boolean;
+  #hasStarted = false;
 
   constructor(
     batches: SourceBatches,
@@ -109,7 +110,9 @@ class Reading implements Disposable {
   }
 
   *next(): Work<ScanBatch | undefined> {
-    yield TURN;
+    // A generator that is aborted before its first step never runs its clean-up, so no turn comes before that step.
+    if (this.#hasStarted) yield TURN;
+    this.#hasStarted = true;
     const step = this.#iterator.next();
     const { done, value } = this.#isAsync
       ? yield* awaited(step as Promise<IteratorResult<ScanBatch>>)
