@@ -8,6 +8,7 @@ import { onDevice } from "../../device/current.js";
 import type { Device } from "../../device/device.js";
 import { Shader } from "../../device/shader.js";
 import { withoutRepeats } from "../../primitives/columns/unify-dictionaries.js";
+import { decodedWithCodes } from "../../primitives/columns/with-codes.js";
 import { parentRows } from "../../primitives/expand.js";
 import { gather } from "../../primitives/gather.js";
 import { FEW_ROWS } from "../../primitives/grid.js";
@@ -42,6 +43,13 @@ export function parquetKernels(device: Device): (() => unknown)[] {
     ...(["add", "max"] as const).map((op) => () => foldSizes(op, views(2))),
     // A few views are copied out of their pages.
     () => copyBytes(column(views(2)), 2),
+    // `read` gives plain strings, which it looks up through narrow or wide codes.
+    ...[types.string, types.large_string, types.string_view].flatMap((value) =>
+      [2, 300].map((length) => () => {
+        const dictionary = fromValues(Array.from({ length }, String), value);
+        decodedWithCodes({ ...fromValues([0, 1], types.uint32), dictionary });
+      }),
+    ),
     // A scan's narrow decimals are widened as they are read.
     () => {
       const narrow = column(fromValues([1], { id: "decimal64", precision: 9, scale: 0 }));
