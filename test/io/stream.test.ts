@@ -105,10 +105,14 @@ test("a source is read no further than needed, closed, and can be aborted", asyn
     name: "TimeoutError",
   });
   assert.equal(log.at(-1), "closed");
+  // This signal passes the check at the start, and is aborted by the query's first pause.
   const controller = new AbortController();
-  const abortedAtOnce = (await bh.stream(endless())).collect({ signal: controller.signal });
-  controller.abort();
-  await assert.rejects(abortedAtOnce, { name: "AbortError" });
+  const { signal } = controller;
+  signal.throwIfAborted = () => {
+    AbortSignal.prototype.throwIfAborted.call(signal);
+    controller.abort();
+  };
+  await assert.rejects((await bh.stream(endless())).collect({ signal }), { name: "AbortError" });
   assert.equal(log.at(-1), "closed");
 });
 
