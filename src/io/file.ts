@@ -202,8 +202,9 @@ function reopenedParquet(file: Examined): FileSource {
   const parquet = (): ParquetReading => {
     if (isUnchanged()) return reading;
     const now = parquetReading({ ...file, ...examined("scan", file.path, file.options) }, "batches");
-    checkUnchanged(file.path, fields, parquetSource(now).fields);
-    [version, reading, source] = [versionAt(file.path), now, parquetSource(now)];
+    const reopened = parquetSource(now);
+    checkUnchanged(file.path, fields, reopened.fields);
+    [version, reading, source] = [versionAt(file.path), now, reopened];
     return now;
   };
   return {
